@@ -1,0 +1,1 @@
+"""The statistics. Nothing here knows about Django, Celery or Plotly."""

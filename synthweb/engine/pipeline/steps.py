@@ -1,0 +1,50 @@
+"""The steps of a run and their order. The queue and the command line run the same ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ..spec import Spec
+
+
+class Stage(StrEnum):
+    PLAN = "plan"
+    IMPUTE = "impute"
+    SYNTHESISE = "synthesise"
+    CONTROL = "control"
+    EVALUATE = "evaluate"
+    PACKAGE = "package"
+
+
+# Called with the stage that a step has reached and the share of that step that is done.
+Progress = Callable[[Stage, float], None]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`cost` is the step's rough share of the work, for progress bars and time estimates."""
+
+    name: str
+    stage: Stage
+    needs: tuple[str, ...]
+    cost: float
+
+
+def steps_for(spec: Spec) -> list[Step]:
+    """Every step, each after those that it needs."""
+    numbers = range(1, spec.imputations + 1)
+    nests = [Step(f"nest-{number}", Stage.IMPUTE, ("plan",), 1) for number in numbers]
+    controls = [
+        Step(f"control-{number}", Stage.CONTROL, ("plan",), 0.9)
+        for number in numbers
+        if spec.evidence.control
+    ]
+    made = tuple(step.name for step in nests)
+    controlled = tuple(step.name for step in controls)
+    return [
+        Step("plan", Stage.PLAN, (), 0.4),
+        *nests,
+        *controls,
+        Step("evaluate", Stage.EVALUATE, made + controlled, 0.6 * len(nests)),
+        Step("package", Stage.PACKAGE, made, 0.2 * len(nests)),
+    ]

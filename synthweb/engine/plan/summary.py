@@ -1,0 +1,99 @@
+"""What was decided for a run, in the form that pages, evidence and the package read."""
+
+from enum import StrEnum
+from typing import Literal
+
+from ..record import Record
+from ..spec import Design, MethodName, Missing
+
+
+class Treatment(StrEnum):
+    FRESH_ID = "fresh id"
+    GROUP = "group"
+    KEPT = "kept"
+    SYNTHESISED = "synthesised"
+    GROUP_LEVEL = "synthesised once per group"
+    DERIVED = "derived"
+    WEIGHT = "weight"
+    AUXILIARY = "auxiliary"
+    DROPPED = "dropped"
+
+
+class ColumnPlan(Record):
+    """Holds no value from the data, so a package may repeat it for a released column."""
+
+    name: str
+    treatment: Treatment
+    method: MethodName | None = None
+    missing: Missing | None = None
+    sources: tuple[str, ...] = ()
+    predictors: tuple[str, ...] = ()
+
+
+class Finding(Record):
+    """A rule that synthetic rows keep. Confidential: `text` may name levels and cut points."""
+
+    kind: str
+    columns: tuple[str, ...]
+    text: str
+    real_breaches: int = 0
+    declared: bool = False
+
+
+class Event(Record):
+    """An automatic decision, such as a pooled level. Confidential."""
+
+    kind: str
+    column: str
+    text: str
+
+
+class DesignRecord(Record):
+    """All that a researcher needs to combine the files. It goes into the package.
+
+    `size_ratio` is the rows in a file over the rows in the kernel; it scales the mean variance.
+    """
+
+    design: Design
+    rule: Literal["nested", "partial", "rubin", "simple", "single"]
+    imputations: int
+    syntheses: int
+    size_ratio: float = 1
+    id: str | None = None
+    groups: tuple[str, ...] = ()
+    weight: str | None = None
+    survey_strata: str | None = None
+    survey_cluster: str | None = None
+
+
+class PlanSummary(Record):
+    design: DesignRecord
+    minimum_size: int
+    columns: tuple[ColumnPlan, ...]
+    # Everything released unchanged, a sentence each, for the steward to read before approving.
+    unchanged: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    events: tuple[Event, ...] = ()
+
+    def named(self, *treatments: Treatment) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.treatment in treatments)
+
+
+class Trace(Record):
+    """The mean and spread of a column's imputed values after each cycle. Confidential."""
+
+    column: str
+    statistic: str
+    means: tuple[float, ...]
+    spreads: tuple[float, ...]
+
+
+class NestLog(Record):
+    """What happened while one imputed dataset and its syntheses were made. Confidential."""
+
+    traces: tuple[Trace, ...] = ()
+    events: tuple[Event, ...] = ()
+    # Rule breaches left in the synthetic files, in the order of `PlanSummary.findings`.
+    breaches: tuple[int, ...] = ()
+    # Share of rows whose value changed, by column, under the selective and swap designs.
+    perturbation: dict[str, float] = {}

@@ -1,0 +1,80 @@
+"""The whole spec. It holds no rows, but it may name levels, so it stays out of packages."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from ..errors import InputError, Problem
+from ..record import Record
+from .columns import ColumnSpec, MethodName
+from .evidence import Evidence
+from .packaging import Packaging
+from .reading import Reading
+from .rules import Rule
+
+
+class Design(StrEnum):
+    PARTIAL = "partial"
+    FULL = "full"
+    SELECTIVE = "selective"
+    SWAP = "swap"
+
+
+class Selective(Record):
+    """The selective and swap designs change only the keys of records in small strata."""
+
+    keys: tuple[str, ...] = ()
+    k: int = Field(default=5, ge=2)
+    rate: float = Field(default=0.1, gt=0, le=1)
+    rates: dict[str, float] = Field(default_factory=dict)
+    # How the public-use file coarsens the restricted-use file: role, round_to and merge_levels.
+    public_use: dict[str, ColumnSpec] = Field(default_factory=dict)
+
+
+class Spec(Record):
+    version: Literal[1] = 1
+    id: str | None = None
+    groups: tuple[str, ...] = ()
+    weight: str | None = None
+    survey_strata: str | None = None
+    survey_cluster: str | None = None
+    columns: dict[str, ColumnSpec] = Field(default_factory=dict)
+
+    design: Design = Design.PARTIAL
+    method: MethodName = MethodName.MULTILEVEL
+    imputation_method: MethodName | None = None
+    imputations: int = Field(default=5, ge=1, le=100)
+    syntheses: int = Field(default=4, ge=1, le=100)
+    cycles: int = Field(default=5, ge=1, le=100)
+    minimum_size: int = Field(default=10, ge=1, le=10_000)
+    leaf_size: int | None = Field(default=None, ge=1)
+    visit_sequence: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
+    rows: int | None = Field(default=None, ge=10, le=10_000_000)
+    subsample: float = Field(default=1, gt=0, le=1)
+    pseudonymous_groups: bool = False
+    merge_small_groups: bool = False
+    selective: Selective = Selective()
+    rules: tuple[Rule, ...] = ()
+
+    reading: Reading = Reading()
+    evidence: Evidence = Evidence()
+    package: Packaging = Packaging()
+
+    def column(self, name: str) -> ColumnSpec:
+        return self.columns.get(name, ColumnSpec())
+
+
+def parse_spec(settings: Mapping[str, Any]) -> Spec:
+    """A spec from TOML, JSON or form data, or an InputError with every problem."""
+    try:
+        return Spec.model_validate(settings)
+    except ValidationError as error:
+        problems = []
+        for detail in error.errors():
+            setting = ".".join(str(part) for part in detail["loc"])
+            reason = "no such setting" if detail["type"] == "extra_forbidden" else detail["msg"]
+            problems.append(Problem(f"{setting}: {reason}.", setting))
+        raise InputError(problems) from None
