@@ -1,0 +1,1 @@
+"""The steward's workflow: datasets, runs, reviews and releases."""

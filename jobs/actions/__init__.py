@@ -1,0 +1,1 @@
+"""Every write: check permission and state, change, and audit, in one transaction."""

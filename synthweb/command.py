@@ -1,0 +1,34 @@
+"""The `synthweb` command, which `manage.py` also runs."""
+
+import os
+import sys
+from importlib import import_module
+
+# These work on files alone, so they load no settings, open no database and create no state.
+OFFLINE_COMMANDS = ("evaluate", "inspect", "pool", "sample", "synthesize")
+HELP = ("help", "--help", "-h", "version", "--version")
+
+
+def main() -> None:
+    name = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if name in OFFLINE_COMMANDS:
+        import_module(f"jobs.management.commands.{name}").Command().run_from_argv(sys.argv)
+    else:
+        _run_with_django(name)
+
+
+def _run_with_django(name: str) -> None:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from .home import create_data_dir
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "synthweb.settings"
+    os.umask(0o077)
+    try:
+        if name not in HELP:
+            create_data_dir()
+        import_module("synthweb.settings")
+    except ImproperlyConfigured as error:
+        sys.exit(f"synthweb cannot start. {error}")
+    execute_from_command_line(sys.argv)
