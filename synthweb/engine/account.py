@@ -1,0 +1,68 @@
+"""The reader's account of a file: what it decided, and what it must ask. Light to import."""
+
+import json
+import re
+from typing import Any
+
+from .errors import Problem
+from .record import Record
+
+
+class Note(Record):
+    """A decision that the steward may want to correct. It holds no value from a cell."""
+
+    text: str
+    column: str = ""
+
+
+class Answer(Record):
+    """`settings` are the `ColumnReading` fields that give this answer."""
+
+    text: str
+    settings: dict[str, Any]
+
+
+class Question(Record):
+    """Something that the file does not settle. Until it is answered the column is provisional."""
+
+    column: str
+    text: str
+    answers: tuple[Answer, ...]
+
+    def as_problem(self) -> Problem:
+        table = f"reading.columns.{_toml_key(self.column)}"
+        options = "; ".join(
+            f"{', '.join(f'{key} = {_toml(value)}' for key, value in answer.settings.items())}"
+            f" ({answer.text})"
+            for answer in self.answers
+        )
+        setting = f"{table}.{next(iter(self.answers[0].settings))}"
+        message = f"{self.text} Set {setting} in the spec. Under [{table}] write one of: {options}."
+        return Problem(message, setting, self.column)
+
+
+class Layout(Record):
+    """How the table was found in the file, and what else the file offers."""
+
+    format: str
+    members: tuple[str, ...] = ()
+    member: str | None = None
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+
+
+class Account(Record):
+    layout: Layout
+    notes: tuple[Note, ...] = ()
+    questions: tuple[Question, ...] = ()
+
+
+def _toml(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _toml_key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)

@@ -1,0 +1,174 @@
+"""Direct identifiers and free text, found by a column's name and by its values."""
+
+import re
+
+from ..names import CIRCLE_WORDS, DISTRICT_WORDS, PERSON_WORDS, SCHOOL_WORDS
+from ..spec.reading import ColumnType
+from .facts import Facts
+
+_STREET = (
+    "st|street|ave|avenue|rd|road|dr|drive|ln|lane|blvd|boulevard|way|ct|court|pl|place|hwy|"
+    "highway|cir|circle|pkwy|terrace|trail|close"
+)
+# What the values look like, and the share of them that must.
+_PATTERNS = {
+    "email addresses": (r"[\w.+-]+@[\w-]+\.[\w.-]+", 0.02),
+    "Social Security numbers": (
+        r"(^|[^\d-])(\d{3}|[X*]{3})[- ](\d\d|[X*]{2})[- ]\d{4}($|[^\d-])",
+        0.02,
+    ),
+    "phone numbers": (
+        r"(^|\s)(\+?1[ .-]?)?(\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}\b|^\+\d[\d ]{9,}$",
+        0.3,
+    ),
+    "street addresses": (rf"(?i)^\d+[a-z]? +(\S+ +){{1,4}}({_STREET})\b|^p\.? ?o\.? box \d", 0.3),
+    "network addresses": (r"^(\d{1,3}\.){3}\d{1,3}$|^https?://", 0.5),
+}
+# What the name says, with its words run together.
+_NAMES = {
+    "people's names": (
+        r"(first|last|middle|mid|given|family|sur|fore|maiden|nick|full|legal|preferred|user)"
+        r"(name|nm)|^[flm](name|nm)\d*$|name(first|last|middle)|middleinit|^(mi|initials)$"
+    ),
+    "email addresses": r"e?mail(addr(ess)?)?\d*$",
+    "Social Security numbers": r"^ssn|ssn\d*$|socialsec|socsec|nationalinsurance|^nino$",
+    "phone numbers": r"(phone|mobile|fax)(no|nr|num|number)?\d*$|^(tel|cell)$",
+    "street addresses": r"(address|addr|street)(line)?\d*$|streetname",
+    "document or account numbers": (
+        r"(passport|licen[cs]e|account|acct|card|medicaid|medicare|tax)(no|nr|num|number|id)$|"
+        r"^(mrn|iban|login|password|passport)$"
+    ),
+}
+_PEOPLE = (PERSON_WORDS | CIRCLE_WORDS) - {"subject", "subj", "class", "classroom", "section"} | {
+    *[
+        "contact",
+        "principal",
+        "counselor",
+        "counsellor",
+        "spouse",
+        "caregiver",
+        "coach",
+        "tutor",
+        "advisor",
+    ]
+}
+_INSTITUTIONS = SCHOOL_WORDS | DISTRICT_WORDS
+_NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "narrative", "memo"}
+_PLACES = r"(?i)\b(school|elementary|middle|high|academy|district|college|county|city|isd|usd)\b"
+_FULL_NAME = r"^\p{Lu}[\pL'.-]+,?( \p{Lu}[\pL'.-]*){1,3}$"
+_COMMON_NAMES = "|".join(
+    [
+        "james",
+        "john",
+        "robert",
+        "michael",
+        "william",
+        "david",
+        "joseph",
+        "daniel",
+        "matthew",
+        "christopher",
+        "anthony",
+        "joshua",
+        "jacob",
+        "ethan",
+        "noah",
+        "liam",
+        "mason",
+        "lucas",
+        "jose",
+        "juan",
+        "luis",
+        "carlos",
+        "mary",
+        "patricia",
+        "jennifer",
+        "linda",
+        "elizabeth",
+        "maria",
+        "sarah",
+        "jessica",
+        "emily",
+        "emma",
+        "olivia",
+        "sophia",
+        "ava",
+        "isabella",
+        "mia",
+        "ashley",
+        "hannah",
+        "anna",
+        "smith",
+        "johnson",
+        "williams",
+        "brown",
+        "jones",
+        "garcia",
+        "miller",
+        "davis",
+        "rodriguez",
+        "martinez",
+        "hernandez",
+        "lopez",
+        "gonzalez",
+        "wilson",
+        "anderson",
+        "thomas",
+        "taylor",
+        "moore",
+        "nguyen",
+    ]
+)
+
+
+def direct_identifier(facts: Facts) -> str | None:
+    """What the column holds, if that points at a person by itself."""
+    if not facts.distinct or facts.type == ColumnType.DATE:
+        return None
+    name, words = "".join(facts.words), set(facts.words)
+    wordy = facts.type != ColumnType.NUMBER and facts.share(r"\pL") > 0.5
+    if facts.type != ColumnType.NUMBER:
+        for holds, (pattern, share) in _PATTERNS.items():
+            if facts.share(pattern) >= share:
+                return holds
+    # "has_email" and "phone" with two values are answers, not addresses.
+    varied = facts.distinct > min(12, facts.present / 2)
+    if (
+        words & {"lat", "latitude", "lon", "lng", "longitude"}
+        and facts.distinct > facts.present / 5
+    ):
+        return "exact locations"
+    for holds, pattern in _NAMES.items():
+        long_enough = wordy or (facts.can_be_code and facts.share(r"\d{4}") > 0.5)
+        if re.search(pattern, name) and long_enough and (varied or holds == "people's names"):
+            return None if holds == "people's names" and words & _INSTITUTIONS else holds
+    if not wordy:
+        return None
+    if _holds_names(facts, words, varied):
+        return "people's names"
+    return "free text" if _is_free_text(facts, words) else None
+
+
+def _holds_names(facts: Facts, words: set[str], varied: bool) -> bool:
+    if (words & _INSTITUTIONS and not words & _PEOPLE) or facts.share(_PLACES) > 0.3:
+        return False
+    named = bool(words & {"name", "nm", "names"})
+    if named and (words & _PEOPLE or (len(words) == 1 and varied)):
+        return True
+    if not varied or facts.share(r"\d") > 0.2:
+        return False
+    if words <= {"first", "last", "middle", "given"} and words:
+        return True
+    if facts.words and facts.words[-1] in _PEOPLE and facts.share(_FULL_NAME) > 0.7:
+        return True
+    places = {"county", "city", "town", "street", "state", "region", "place", "parish"}
+    return not words & places and facts.share(rf"(?i)\b({_COMMON_NAMES})\b") > 0.12
+
+
+def _is_free_text(facts: Facts, words: set[str]) -> bool:
+    """Sentences, many of them written only once."""
+    once = int((facts.counts == 1).sum())
+    if words & _NOTES and (once > 0.3 * facts.distinct or facts.distinct > 50):
+        return True
+    unrepeated = once > 0.5 * facts.distinct and once > min(20, 0.8 * facts.present)
+    return unrepeated and facts.share(r"(\S+\s+){4}\S") > 0.5 and not words & _INSTITUTIONS

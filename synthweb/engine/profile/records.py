@@ -1,0 +1,59 @@
+"""What is known about a table before a run. Confidential, and light to import."""
+
+from functools import cached_property
+from typing import Literal
+
+from ..record import Record
+from ..spec import Role
+from ..spec.reading import ColumnType
+
+
+class Bar(Record):
+    """A level, a code or a range of numbers, and how many rows hold it."""
+
+    label: str
+    count: int
+
+
+class ColumnProfile(Record):
+    """`missing` counts empty cells, and `coded` the cells that hold one of `codes`."""
+
+    name: str
+    type: ColumnType
+    label: str = ""
+    missing: int
+    coded: int = 0
+    codes: tuple[str, ...] = ()
+    distinct: int
+    # Empty for an identifier. A category's rarer levels share the last bar.
+    distribution: tuple[Bar, ...] = ()
+    # The lowest, middle and highest value of a number or date, as the file spells them.
+    spread: tuple[str, ...] = ()
+    proposed: Role = Role.SYNTHESISE
+    reason: str = ""
+    # An id, a direct identifier or free text.
+    identifier: bool = False
+    # Its values label things, such as schools, and are not amounts even if they are numbers.
+    is_code: bool = False
+    # The code column whose names this column holds, as school_name does for school.
+    names_column: str | None = None
+
+
+class Profile(Record):
+    version: Literal[1] = 1
+    rows: int
+    columns: tuple[ColumnProfile, ...]
+    id: str | None = None
+    groups: tuple[str, ...] = ()
+    weight: str | None = None
+
+    def column(self, name: str) -> ColumnProfile:
+        return self._by_name[name]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, ColumnProfile]:
+        return {column.name: column for column in self.columns}

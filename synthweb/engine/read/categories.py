@@ -1,0 +1,71 @@
+"""Columns of categories and of text."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..spec.reading import ColumnReading, ColumnType
+from ..table import BLANK, CategoryColumn, TextColumn
+from .cells import Cells, Sheet, matching
+from .codes import GRADES
+
+FEWEST_TEXTS = 50
+# Above this many levels, codes that differ only in case are taken to be different codes.
+MOST_FOLDED_LEVELS = 5_000
+
+
+def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryColumn | TextColumn:
+    """A category, unless the values rarely repeat."""
+    text = pc.if_else(cells.filled & (cells.counts > 0), cells.spellings, None)
+    encoded = text.dictionary_encode()
+    present = cells.counts[cells.filled].sum()
+    rarely_repeats = len(encoded.dictionary) > max(FEWEST_TEXTS, present / 2)
+    kind = settings.type or cells.type
+    if kind == ColumnType.TEXT or (rarely_repeats and kind != ColumnType.CATEGORY):
+        return TextColumn(name=cells.name, label=cells.label, text=text.take(cells.rows))
+
+    spellings = encoded.dictionary.to_pylist()
+    codes = encoded.indices.fill_null(BLANK).to_numpy()
+    if not settings.keep_case and not cells.value_labels and len(spellings) <= MOST_FOLDED_LEVELS:
+        counts = np.bincount(codes + 1, cells.counts, len(spellings) + 1)[1:]
+        folded = _commonest_case(spellings, counts)
+        if folded != spellings:
+            sheet.note("Values that differ only in letter case or spacing are one.", cells.name)
+        spellings = folded
+    levels = sort_levels(set(spellings))
+    position = {level: index for index, level in enumerate(levels)}
+    recode = np.array([*(position[spelling] for spelling in spellings), BLANK], np.int32)
+    declared = cells.codes if settings.codes is None else settings.codes
+    return CategoryColumn(
+        name=cells.name,
+        label=cells.label,
+        value_labels=dict(cells.value_labels),
+        codes=recode[codes][cells.rows],
+        levels=levels,
+        missing_codes=tuple(code for code in declared if code in position),
+    )
+
+
+def sort_levels(levels: set[str]) -> tuple[str, ...]:
+    """Kindergarten first, then numbers by size, then words."""
+    ordered = sorted(levels)
+    if len(ordered) > MOST_FOLDED_LEVELS:
+        return tuple(ordered)
+    early = dict(zip(ordered, matching(pa.array(ordered, pa.string()), GRADES), strict=True))
+
+    def key(level: str) -> tuple[int, float, str]:
+        if re.fullmatch(r"-?\d{1,15}(\.\d+)?", level):
+            return 1, float(level), ""
+        return (0, level[0] in "kK", "") if early[level] else (2, 0, level.casefold())
+
+    return tuple(sorted(ordered, key=key))
+
+
+def _commonest_case(spellings: list[str], counts: np.ndarray) -> list[str]:
+    keys = [" ".join(spelling.casefold().split()) for spelling in spellings]
+    commonest: dict[str, str] = {}
+    for index in sorted(range(len(keys)), key=lambda index: (-counts[index], spellings[index])):
+        commonest.setdefault(keys[index], spellings[index])
+    return [commonest[key] for key in keys]

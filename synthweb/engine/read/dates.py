@@ -1,0 +1,130 @@
+"""Dates and times in their usual spellings, as days since 1970."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..spec.reading import DateOrder
+from ..table.columns import SECONDS_PER_DAY
+from .cells import Cells, flags, matching
+
+ISO_DATE = "%Y-%m-%d"
+EPOCHS = {"excel": -25_569, "sas": -3_653}
+SAMPLE = 500
+MAX_SHAPES = 24
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_CLOCKS = {
+    r"\d\d?:\d\d:\d\d ?[ap]m": "%I:%M:%S %p",
+    r"\d\d?:\d\d ?[ap]m": "%I:%M %p",
+    r"\d\d?:\d\d:\d\d": "%H:%M:%S",
+    r"\d\d?:\d\d": "%H:%M",
+}
+# Fractions of a second and the zone, which follow the time of day.
+_AFTER_CLOCK = r"(:\d\d)(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$"
+_ZONE = r".*:\d\d(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)"
+
+
+def _calendars() -> dict[str, str]:
+    """Patterns and their formats. {0} and {1} stand for the day and the month, in either order."""
+    shapes = {r"\d{8}": "%Y%m%d", r"\d{4}-\d\d": "%Y-%m"}
+    for mark in "-/.":
+        shapes[rf"\d{{4}}[{mark}]\d\d?[{mark}]\d\d?"] = f"%Y{mark}%m{mark}%d"
+    for digits, year in ((r"\d{4}", "%Y"), (r"\d\d", "%y")):
+        for mark in "-/." if year == "%Y" else "-/":
+            shapes[rf"\d\d?[{mark}]\d\d?[{mark}]{digits}"] = f"{{0}}{mark}{{1}}{mark}{year}"
+        for name, month in ((_MONTH, "%b"), (_MONTH + "[a-z]+", "%B")):
+            for mark in (" ", "-", "/", ""):
+                shapes[rf"\d\d?{mark}{name}{mark}{digits}"] = f"%d{mark}{month}{mark}{year}"
+            for mark in (", ", " "):
+                shapes[rf"{name} \d\d?{mark}{digits}"] = f"{month} %d{mark}{year}"
+    return shapes
+
+
+_CALENDARS = _calendars()
+_ANY_DATE = f"({'|'.join(_CALENDARS)})([ T:]\\d\\d?:\\d\\d.*)?"
+
+
+@dataclass(frozen=True)
+class Dates:
+    """`days` is NaN for each spelling that is no date. `format` is the commonest spelling."""
+
+    days: np.ndarray
+    format: str
+    either_order: bool = False
+    had_zones: bool = False
+
+
+def looks_like_dates(cells: Cells) -> bool:
+    sample = cells.spellings.filter(cells.filled)[:SAMPLE]
+    return len(sample) > 0 and matching(sample, _ANY_DATE).mean() >= 0.5
+
+
+def parse_dates(cells: Cells, order: DateOrder | None) -> Dates:
+    """Times stay as the clock showed them, so that a zone never moves a record to another day."""
+    had_zones = bool(matching(cells.spellings, _ZONE).any())
+    text = cells.spellings
+    if pc.any(pc.match_substring(text, ":")).as_py():
+        text = pc.replace_substring_regex(text, _AFTER_CLOCK, r"\1")
+    shapes = _shapes(text, cells.filled)
+    orders = {"month-first": ("%m", "%d"), "day-first": ("%d", "%m")}
+    if order in orders:
+        orders = {order: orders[order]}
+    elif not any("{0}" in shape for shape in shapes):
+        del orders["day-first"]
+    readings = [_read(text, cells.counts, shapes, fields) for fields in orders.values()]
+    found = [int((~np.isnan(days)).sum()) for days, _ in readings]
+    days, date_format = readings[int(np.argmax(found))]
+    either = len(set(found)) < len(found) and not np.array_equal(days, readings[1][0], True)
+    return Dates(days, date_format, either, had_zones)
+
+
+def _shapes(text: pa.Array, filled: np.ndarray) -> dict[str, np.ndarray]:
+    """Each format in use, and which spellings have it."""
+    shapes: dict[str, np.ndarray] = {}
+    left = filled & matching(text, _ANY_DATE)
+    for _ in range(MAX_SHAPES):
+        if not left.any():
+            break
+        first = int(left.argmax())
+        left[first] = False
+        if shape := _shape_of(text[first].as_py()):
+            marked = matching(text, shape[0])
+            shapes[shape[1]] = marked
+            left &= ~marked
+    return shapes
+
+
+def _shape_of(spelling: str) -> tuple[str, str] | None:
+    for calendar, date_format in _CALENDARS.items():
+        if re.fullmatch(calendar, spelling, re.IGNORECASE):
+            return calendar, date_format
+        for clock, time_format in _CLOCKS.items():
+            if found := re.fullmatch(f"{calendar}(?P<mark>[ T:]){clock}", spelling, re.IGNORECASE):
+                mark = found["mark"]
+                return calendar + mark + clock, date_format + mark + time_format
+    return None
+
+
+def _read(
+    text: pa.Array, counts: np.ndarray, shapes: dict[str, np.ndarray], fields: tuple[str, str]
+) -> tuple[np.ndarray, str]:
+    import pandas as pd  # Arrow's own parser takes 30 February for 2 March
+
+    days = np.full(len(text), np.nan)
+    for shape, marked in shapes.items():
+        spellings = pc.replace_substring_regex(text.filter(marked), r"(?i)(\d)([ap]m)$", r"\1 \2")
+        moments = pd.to_datetime(flags(spellings), format=shape.format(*fields), errors="coerce")
+        seconds = moments.to_numpy().astype("datetime64[s]").astype(np.int64)
+        days[marked] = np.where(moments.isna(), days[marked], seconds / SECONDS_PER_DAY)
+    # A format with the time of day wins, since the others would lose it.
+    timed = bool(np.nansum(days % 1))
+    commonest = max(
+        shapes,
+        key=lambda shape: (timed and "%M" in shape, counts[shapes[shape]].sum()),
+        default=ISO_DATE,
+    )
+    return days, commonest.format(*fields)

@@ -1,0 +1,214 @@
+"""CSV and other delimited text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from ..account import Layout
+from ..errors import InputError, Problem
+from ..spec.reading import Reading
+from .cells import Cells, Sheet
+from .grid import HEAD_ROWS, MOST_NOTES, check_header, find_header
+from .limits import check_shape
+
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+SEPARATORS = ",\t;|^~"
+HEAD_BYTES = 4 << 20
+BLOCK_BYTES = 8 << 20
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class _Head:
+    """The first records, and the line on which each ends."""
+
+    records: list[list[str]]
+    last_lines: list[int]
+
+
+def read_delimited(data: bytes, reading: Reading) -> Sheet:
+    encoding = _encoding(data, reading)
+    text = data[:HEAD_BYTES].decode(encoding, "ignore").removeprefix("\ufeff")
+    separator = reading.separator or _separator(text)
+    head = _head(text, separator, HEAD_ROWS + (reading.header_row or 0))
+    header_row = find_header(head.records) if reading.header_row is None else reading.header_row
+    if header_row > len(head.records) or not head.records:
+        message = f"The file ends before row {header_row or 1}."
+        raise InputError([Problem(message, "reading.header_row")])
+    body = [record for record in head.records[header_row:] if any(map(str.strip, record))]
+    names = head.records[header_row - 1] if header_row else [""] * len(body[0] if body else "")
+    if reading.header_row is None:
+        check_header(names, body, header_row)
+    if not body:
+        raise InputError("The file has column names but no rows.")
+    names = _fit_names(names, body)
+    check_shape(0, len(names))
+
+    layout = Layout(format="text", encoding=encoding, separator=separator, header_row=header_row)
+    sheet = Sheet([], layout)
+    if header_row > 1:
+        sheet.note(f"The column names are in row {header_row}; what is above them is left out.")
+    skipped = head.last_lines[header_row - 1] if header_row else 0
+    table = _parse(data, sheet, skipped, len(names), body)
+    for name in names:
+        sheet.columns.append(Cells.from_text(name.strip(), table.column(0)))
+        table = table.remove_column(0)
+    return sheet
+
+
+def _encoding(data: bytes, reading: Reading) -> str:
+    candidates = [reading.encoding] if reading.encoding else ENCODINGS
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        message = (
+            f"The file is not text in {reading.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "Set reading.encoding to the encoding that it was saved in."
+        )
+        raise InputError([Problem(message, "reading.encoding")])
+    return match.encoding
+
+
+def _head(text: str, separator: str, rows: int) -> _Head:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    head = _Head([], [])
+    try:
+        for record in islice(reader, rows):
+            head.records.append(record)
+            head.last_lines.append(reader.line_num)
+    except csv.Error:
+        line = head.last_lines[-1] + 1 if head.records else 1
+        raise InputError(
+            f"Line {line:,} opens a quotation mark that is never closed, or is not part of a table."
+        ) from None
+    return head
+
+
+def _separator(text: str) -> str:
+    """The one that splits most lines into the same number of fields."""
+    if declared := re.match(r'"?sep=(.)"?\s', text):
+        return declared[1]
+    lines = [line for line in _LINE_END.split(text, HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
+    lines = [re.sub(r'"[^"]*"', "", line) for line in lines]
+
+    def agreement(separator: str) -> tuple[float, int]:
+        counts = Counter(line.count(separator) for line in lines)
+        found = [(times, count) for count, times in counts.items() if count]
+        times, count = max(found, default=(0, 0))
+        return (times, count) if times * 2 >= len(lines) else (0, 0)
+
+    best = max(SEPARATORS, key=agreement)
+    if agreement(best)[0]:
+        return best
+    if lines and (in_header := max(SEPARATORS, key=lines[0].count)) in lines[0]:
+        return in_header
+    return " " if agreement(" ")[0] == len(lines) > 1 else ","
+
+
+def _fit_names(names: list[str], body: list[list[str]]) -> list[str]:
+    """Allow a separator at the end of the header alone, or of every row but the header."""
+    width = Counter(map(len, body)).most_common(1)[0][0]
+    if width < len(names) and not any(names[width:]):
+        return names[:width]
+    if width > len(names) and not any(any(record[len(names) :]) for record in body):
+        return names + [""] * (width - len(names))
+    return names
+
+
+def _parse(data: bytes, sheet: Sheet, skipped: int, width: int, body: list[list[str]]) -> pa.Table:
+    layout = sheet.layout
+    assert layout.encoding and layout.separator
+    if layout.encoding != "utf_8":
+        data = data.decode(layout.encoding).encode()
+    mark = layout.separator.encode()
+    if mark + b' "' in data[:HEAD_BYTES] and mark + b'"' not in data[:HEAD_BYTES]:
+        data = data.replace(mark + b' "', mark + b'"')  # Arrow takes quotes only after a separator
+
+    ragged: list[arrow_csv.InvalidRow] = []
+
+    def on_ragged(row: arrow_csv.InvalidRow) -> str:
+        if row.text.strip(f" \t\0\x1a`{layout.separator}"):
+            ragged.append(row)
+        return "skip" if len(ragged) <= MOST_NOTES else "error"
+
+    names = [str(position) for position in range(width)]
+    batches, rows = [], 0
+    try:
+        for batch in arrow_csv.open_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(
+                column_names=names, skip_rows=skipped, block_size=BLOCK_BYTES, use_threads=False
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=layout.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_ragged,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types={name: _storage(body, int(name)) for name in names}, check_utf8=False
+            ),
+        ):
+            batches.append(batch)
+            rows += batch.num_rows
+            check_shape(rows, width)
+    except pa.ArrowInvalid:  # its text quotes the row
+        if not ragged:
+            raise InputError(
+                f"A quotation mark after line {skipped + rows:,} is never closed."
+            ) from None
+        raise _ragged_error(ragged[0], last=False) from None
+    if not batches:
+        raise _ragged_error(ragged[0], last=False)
+    table = pa.Table.from_batches(batches)
+    _check_ending(data, table, ragged, skipped, sheet)
+    return table
+
+
+def _storage(body: list[list[str]], position: int) -> pa.DataType:
+    """A dictionary, unless the first rows suggest that values do not repeat."""
+    sample = [record[position] for record in body if position < len(record) and record[position]]
+    distinct = len(sample) > 50 and len(set(sample)) > 0.97 * len(sample)
+    return pa.string() if distinct else pa.dictionary(pa.int32(), pa.string())
+
+
+def _check_ending(
+    data: bytes, table: pa.Table, ragged: list[arrow_csv.InvalidRow], skipped: int, sheet: Sheet
+) -> None:
+    """Lines of another width are notes if they are words under the table, and faults otherwise."""
+    for row in ragged:
+        after = table.slice(max(0, row.number - skipped - 1 - ragged.index(row)), MOST_NOTES)
+        last = not any(any(record.values()) for record in after.to_pylist())
+        words = re.search(r"[^\W\d]{2} +\S|^\W*(totals?|end|eof)\b", row.text, re.IGNORECASE)
+        narrow = row.actual_columns <= max(1, row.expected_columns // 3)
+        if not (last and words and narrow and "\n" not in row.text):
+            raise _ragged_error(row, last)
+    if ragged:
+        sheet.note(f"Notes under the table, from line {ragged[0].number:,}, are left out.")
+    # Arrow closes an open quotation at the end of the file, swallowing the rows after it.
+    final = table.column(table.num_columns - 1)[-1].as_py().encode() if table.num_rows else b""
+    if final and data.endswith(b'"' + final.replace(b'"', b'""')):
+        raise InputError(
+            f"Line {skipped + table.num_rows:,} opens a quotation mark that is never closed. "
+            "The file may have been cut short."
+        )
+
+
+def _ragged_error(row: arrow_csv.InvalidRow, last: bool) -> InputError:
+    fields = "field" if row.actual_columns == 1 else "fields"
+    found = (
+        f"Line {row.number:,} has {row.actual_columns:,} {fields} where the table has "
+        f"{row.expected_columns:,} columns."
+    )
+    if last and row.actual_columns < row.expected_columns:
+        return InputError(f"{found} The file seems to have been cut short: export it again.")
+    advice = "Look on that line for a stray separator or quotation mark, or set reading.separator."
+    return InputError([Problem(f"{found} {advice}", "reading.separator")])
