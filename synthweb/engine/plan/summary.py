@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
 from ..record import Record
 from ..spec import Design, MethodName, Missing
 
@@ -96,4 +98,4 @@ class NestLog(Record):
     # Rule breaches left in the synthetic files, in the order of `PlanSummary.findings`.
     breaches: tuple[int, ...] = ()
     # Share of rows whose value changed, by column, under the selective and swap designs.
-    perturbation: dict[str, float] = {}
+    perturbation: dict[str, float] = Field(default_factory=dict)

@@ -1,0 +1,41 @@
+"""Which column plays which part: what the spec says, else what the profile proposes."""
+
+from ..profile import Profile
+from ..spec import Design, Role, Spec
+
+
+def resolve_id(spec: Spec, profile: Profile) -> str | None:
+    """The column that holds fresh ids. A proposed one yields to any other part it was given."""
+    if spec.id or not profile.id:
+        return spec.id
+    taken = (*spec.groups, *survey_columns(spec))
+    return None if profile.id in taken or spec.column(profile.id).role else profile.id
+
+
+def survey_columns(spec: Spec) -> tuple[str, ...]:
+    return tuple(name for name in (spec.weight, spec.survey_strata, spec.survey_cluster) if name)
+
+
+def hides_groups(spec: Spec) -> bool:
+    return spec.pseudonymous_groups or spec.design is Design.FULL
+
+
+def resolve_roles(spec: Spec, profile: Profile) -> dict[str, Role]:
+    """The role of every column but the id and the groups."""
+    apart = {resolve_id(spec, profile), *spec.groups}
+    roles = {}
+    for column in profile.columns:
+        if column.name in apart:
+            continue
+        if chosen := spec.column(column.name).role:
+            roles[column.name] = chosen
+        elif column.name in survey_columns(spec):
+            roles[column.name] = Role.SYNTHESISE
+        elif column.names_column in spec.groups:
+            roles[column.name] = Role.DROP if hides_groups(spec) else Role.KEEP
+        elif column.proposed is Role.DROP or column.identifier:
+            roles[column.name] = Role.DROP
+        else:
+            # The profile proposes keeping only the names of groups, and these are not groups.
+            roles[column.name] = Role.SYNTHESISE
+    return roles
