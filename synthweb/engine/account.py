@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from .errors import Problem
+from .errors import InputError, Problem
 from .record import Record
 
 
@@ -58,6 +58,17 @@ class Account(Record):
     layout: Layout
     notes: tuple[Note, ...] = ()
     questions: tuple[Question, ...] = ()
+
+
+class ChoiceNeeded(InputError):
+    """The file holds several tables, and `reading.<field>` must name one of `choices`."""
+
+    def __init__(self, field: str, lead: str, choices: tuple[str, ...]) -> None:
+        self.field = field
+        self.choices = choices
+        listed = ", ".join(f"“{choice}”" for choice in choices[:30])
+        setting = f"reading.{field}"
+        super().__init__([Problem(f"{lead}: {listed}. Set {setting} to one of them.", setting)])
 
 
 def _toml(value: Any) -> str:

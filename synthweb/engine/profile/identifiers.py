@@ -2,7 +2,7 @@
 
 import re
 
-from ..names import CIRCLE_WORDS, DISTRICT_WORDS, PERSON_WORDS, SCHOOL_WORDS
+from ..names import CIRCLE_WORDS, DISTRICT_WORDS, PERSON_WORDS, SCHOOL_WORDS, vocabulary
 from ..spec.reading import ColumnType
 from .facts import Facts
 
@@ -39,85 +39,25 @@ _NAMES = {
         r"^(mrn|iban|login|password|passport)$"
     ),
 }
-_PEOPLE = (PERSON_WORDS | CIRCLE_WORDS) - {"subject", "subj", "class", "classroom", "section"} | {
-    *[
-        "contact",
-        "principal",
-        "counselor",
-        "counsellor",
-        "spouse",
-        "caregiver",
-        "coach",
-        "tutor",
-        "advisor",
-    ]
-}
+_PEOPLE = (PERSON_WORDS | CIRCLE_WORDS) - {
+    "subject",
+    "subj",
+    "class",
+    "classroom",
+    "section",
+} | vocabulary("contact principal counselor counsellor spouse caregiver coach tutor advisor")
 _INSTITUTIONS = SCHOOL_WORDS | DISTRICT_WORDS
 _NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "narrative", "memo"}
 _PLACES = r"(?i)\b(school|elementary|middle|high|academy|district|college|county|city|isd|usd)\b"
 _FULL_NAME = r"^\p{Lu}[\pL'.-]+,?( \p{Lu}[\pL'.-]*){1,3}$"
 _COMMON_NAMES = "|".join(
-    [
-        "james",
-        "john",
-        "robert",
-        "michael",
-        "william",
-        "david",
-        "joseph",
-        "daniel",
-        "matthew",
-        "christopher",
-        "anthony",
-        "joshua",
-        "jacob",
-        "ethan",
-        "noah",
-        "liam",
-        "mason",
-        "lucas",
-        "jose",
-        "juan",
-        "luis",
-        "carlos",
-        "mary",
-        "patricia",
-        "jennifer",
-        "linda",
-        "elizabeth",
-        "maria",
-        "sarah",
-        "jessica",
-        "emily",
-        "emma",
-        "olivia",
-        "sophia",
-        "ava",
-        "isabella",
-        "mia",
-        "ashley",
-        "hannah",
-        "anna",
-        "smith",
-        "johnson",
-        "williams",
-        "brown",
-        "jones",
-        "garcia",
-        "miller",
-        "davis",
-        "rodriguez",
-        "martinez",
-        "hernandez",
-        "lopez",
-        "gonzalez",
-        "wilson",
-        "anderson",
-        "thomas",
-        "taylor",
-        "moore",
-        "nguyen",
-    ]
+    sorted(
+        vocabulary("""james john robert michael william david joseph daniel matthew christopher anthony joshua
+    jacob ethan noah liam mason lucas jose juan luis carlos mary patricia jennifer linda
+    elizabeth maria sarah jessica emily emma olivia sophia ava isabella mia ashley hannah anna
+    smith johnson williams brown jones garcia miller davis rodriguez martinez hernandez lopez
+    gonzalez wilson anderson thomas taylor moore nguyen""")
+    )
 )
 
 

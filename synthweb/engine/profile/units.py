@@ -13,51 +13,15 @@ from ..names import (
     SCHOOL_WORDS,
     counts,
     names_a_code,
+    vocabulary,
 )
 from ..spec.reading import ColumnType
 from ..table import BLANK, NumberColumn
 from .facts import Facts
 
-_ID_NAMES = {
-    *[
-        "ssid",
-        "sid",
-        "pid",
-        "cid",
-        "uic",
-        "sasid",
-        "lasid",
-        "stn",
-        "upn",
-        "seqn",
-        "pidp",
-        "serial",
-        "serialno",
-        "pin",
-        "rownames",
-        "index",
-        "obs",
-        "unnamed",
-        "pseudonym",
-        "mcsid",
-        "hhidpn",
-    ]
-}
-_QUALIFIERS = {
-    *[
-        "state",
-        "local",
-        "unique",
-        "research",
-        "anon",
-        "masked",
-        "current",
-        "attending",
-        "nces",
-        "of",
-        "the",
-    ]
-}
+_ID_NAMES = vocabulary("""ssid sid pid cid uic sasid lasid stn upn seqn pidp serial serialno pin rownames index obs
+    unnamed pseudonym mcsid hhidpn""")
+_QUALIFIERS = vocabulary("state local unique research anon masked current attending nces of the")
 _MEASURES = re.compile(
     r"score|scale|weight|wgt|^wt|income|earn|wage|salary|pay|amount|cost|price|spend|revenue|rank|"
     r"total|count|size|enrol|pop|days|hours|minutes|seconds|time|age$|year|value|balance|loan|debt"

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..account import Answer, Layout, Note, Question
-from ..spec.reading import ColumnType
+from ..spec.reading import ColumnType, Decimal
 
 _PADDING = " \t\r\n\0\u00a0\u2007\u202f\u3000\ufeff\u200b"
 
@@ -20,7 +20,7 @@ _PADDING = " \t\r\n\0\u00a0\u2007\u202f\u3000\ufeff\u200b"
 class Cells:
     """Row `i` holds `spellings[rows[i]]`, so that each repeated spelling is examined only once.
 
-    An empty cell is "". `type` and `codes` are what the file itself declares.
+    An empty cell is "". `codes`, `type` and `decimal` are what the file itself declares.
     """
 
     name: str
@@ -30,6 +30,7 @@ class Cells:
     value_labels: Mapping[str, str] = field(default_factory=dict)
     codes: tuple[str, ...] = ()
     type: ColumnType | None = None
+    decimal: Decimal | None = None
 
     @classmethod
     def from_text(cls, name: str, text: pa.Array | pa.ChunkedArray) -> Self:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
+from typing import IO
 
 import charset_normalizer
 import pyarrow as pa
@@ -15,7 +16,7 @@ from ..account import Layout
 from ..errors import InputError, Problem
 from ..spec.reading import Reading
 from .cells import Cells, Sheet
-from .grid import HEAD_ROWS, MOST_NOTES, check_header, find_header
+from .grid import HEAD_ROWS, MOST_NOTES, header_row_of
 from .limits import check_shape
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -33,19 +34,15 @@ class _Head:
     last_lines: list[int]
 
 
-def read_delimited(data: bytes, reading: Reading) -> Sheet:
+def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
+    data = stream.read()
     encoding = _encoding(data, reading)
     text = data[:HEAD_BYTES].decode(encoding, "ignore").removeprefix("\ufeff")
     separator = reading.separator or _separator(text)
     head = _head(text, separator, HEAD_ROWS + (reading.header_row or 0))
-    header_row = find_header(head.records) if reading.header_row is None else reading.header_row
-    if header_row > len(head.records) or not head.records:
-        message = f"The file ends before row {header_row or 1}."
-        raise InputError([Problem(message, "reading.header_row")])
+    header_row = header_row_of(head.records, reading)
     body = [record for record in head.records[header_row:] if any(map(str.strip, record))]
     names = head.records[header_row - 1] if header_row else [""] * len(body[0] if body else "")
-    if reading.header_row is None:
-        check_header(names, body, header_row)
     if not body:
         raise InputError("The file has column names but no rows.")
     names = _fit_names(names, body)
@@ -53,8 +50,6 @@ def read_delimited(data: bytes, reading: Reading) -> Sheet:
 
     layout = Layout(format="text", encoding=encoding, separator=separator, header_row=header_row)
     sheet = Sheet([], layout)
-    if header_row > 1:
-        sheet.note(f"The column names are in row {header_row}; what is above them is left out.")
     skipped = head.last_lines[header_row - 1] if header_row else 0
     table = _parse(data, sheet, skipped, len(names), body)
     for name in names:

@@ -1,5 +1,6 @@
 """Tables to and from pandas data frames."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,10 +9,9 @@ import pyarrow as pa
 from ..account import Layout
 from ..spec.reading import Reading
 from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
-from ..table.columns import SECONDS_PER_DAY
 from .cells import Sheet
 from .files import settled, type_sheet
-from .typed import cells_from_array
+from .typed import array_of, cells_from_array
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,38 +32,21 @@ def frame_from_table(table: Table) -> "pd.DataFrame":
     return pd.DataFrame({column.name: _series(column) for column in table})
 
 
-def array_of(series: "pd.Series") -> pa.Array:
-    try:
-        return pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError):  # mixed types
-        return pa.array(series.astype("string"), from_pandas=True)
-
-
 def _series(column: Column) -> Any:
+    if isinstance(column, CategoryColumn) and set(column.levels) == {"False", "True"}:
+        return pa.array(column.codes == column.levels.index("True"), mask=column.blank).to_pandas()
     if not isinstance(column, NumberColumn):
-        if isinstance(column, CategoryColumn) and set(column.levels) == {"False", "True"}:
-            truths = pa.array(column.codes == column.levels.index("True"), mask=column.blank)
-            return truths.to_pandas()
         return column.spell().to_pandas()
-    values = column.values.copy()
-    coded = np.zeros(len(values), bool) if column.codes is None else column.codes != BLANK
-    if column.date_format:
-        seconds = pa.array(np.round(values * SECONDS_PER_DAY), from_pandas=True).cast(pa.int64())
-        series = seconds.cast(pa.timestamp("s")).to_pandas()
-    elif column.decimals is not None:
-        values = np.round(values, column.decimals)
-    if column.codes is not None and coded.any():
-        levels = np.array(column.levels, object)[column.codes[coded]]
-        try:
-            if not column.date_format:
-                values[coded] = levels.astype(float)
-                coded[:] = False
-        except ValueError:
-            pass
-    if not column.date_format:
-        whole = column.decimals == 0 and (np.abs(values) < 2**53).all()
-        series = pa.array(values.astype(np.int64) if whole else values).to_pandas()
-    if coded.any():
+    series = column.typed().to_pandas(date_as_object=False)
+    if column.codes is not None and (coded := column.codes != BLANK).any():
+        levels = np.array([_number_or_text(level) for level in column.levels], object)
         series = series.astype(object)
-        series[coded] = levels
+        series[coded] = levels[column.codes[coded]]
+        series = series.infer_objects()
+    if series.dtype == float and column.decimals == 0 and (series.abs() < 2**53).all():
+        return series.astype(np.int64)
     return series
+
+
+def _number_or_text(code: str) -> float | str:
+    return float(code) if re.fullmatch(r"-?\d+(\.\d+)?", code) else code

@@ -20,7 +20,7 @@ _TOTAL = r"(grand |state |overall )?(totals?|sum)( all)?:?|all (students|schools
 _UNIT = r"[(\[].*[)\]]|units?|%|\{.*\}"
 
 
-def find_header(head: Sequence[Sequence[str]]) -> int:
+def _find_header(head: Sequence[Sequence[str]]) -> int:
     """The row of column names, from 1: the first to fill the width that the data fills."""
     filled = [[index for index, cell in enumerate(row) if cell.strip()] for row in head]
     body = [index for index, cells in enumerate(filled) if cells][-HEAD_ROWS // 2 :]
@@ -49,7 +49,18 @@ def find_header(head: Sequence[Sequence[str]]) -> int:
     return first + 1
 
 
-def check_header(names: Sequence[str], below: Sequence[Sequence[str]], row: int) -> None:
+def header_row_of(head: Sequence[Sequence[str]], reading: Reading) -> int:
+    """The row of column names that the steward gave, or else the one that is found."""
+    row = _find_header(head) if reading.header_row is None else reading.header_row
+    if row > len(head) or not head:
+        message = f"The file ends before row {row or 1}."
+        raise InputError([Problem(message, "reading.header_row")])
+    if reading.header_row is None:
+        _check_header(head[row - 1], head[row:], row)
+    return row
+
+
+def _check_header(names: Sequence[str], below: Sequence[Sequence[str]], row: int) -> None:
     """Refuse a first record as column names, which would also put its values in a package."""
     numeric = [index for index, name in enumerate(names) if _is_value(name)]
     years = all(re.fullmatch(r"(19|20)\d\d([-/]\d+)?|\d\d?", names[i].strip()) for i in numeric)
@@ -74,6 +85,8 @@ def trim_sheet(sheet: Sheet, reading: Reading) -> None:
     columns = [cells for cells in sheet.columns if cells.name or cells.filled.any()]
     if not columns:
         raise InputError("The file has no columns.")
+    if (row := sheet.layout.header_row or 0) > 1:
+        sheet.note(f"The column names are in row {row}. What is above them is left out.")
     filled = np.zeros(len(columns[0].rows), np.int32)
     for cells in columns:
         filled += cells.filled[cells.rows]

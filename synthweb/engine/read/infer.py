@@ -30,7 +30,7 @@ def infer_table(sheet: Sheet, reading: Reading) -> Table:
             )
             for name in unknown
         )
-    marks = decimal_marks(cells for cells in sheet.columns if cells.type is None)
+    marks = decimal_marks(cells for cells in sheet.columns if not cells.type)
     return Table(_ColumnReader(cells, reading, marks, sheet).read() for cells in sheet.columns)
 
 
@@ -176,7 +176,7 @@ class _ColumnReader:
 
     def _decimal_mark(self) -> tuple[Decimal, bool]:
         """The mark, and whether it is in doubt."""
-        if self.cells.type is not None:
+        if self.cells.type or self.cells.decimal:
             return ".", False
         if self.settings.decimal:
             return self.settings.decimal, False

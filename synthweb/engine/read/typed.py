@@ -1,7 +1,7 @@
 """Columns whose type the source declares: Parquet, data frames and statistical files."""
 
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,6 +31,13 @@ def read_parquet(stream: IO[bytes]) -> Sheet:
         if not field.name.startswith("__index_level_")
     ]
     return Sheet(columns, Layout(format="Parquet"))
+
+
+def array_of(series: Any) -> pa.Array:
+    try:
+        return pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # mixed types
+        return pa.array(series.astype("string"), from_pandas=True)
 
 
 def cells_from_array(name: str, array: pa.Array | pa.ChunkedArray) -> Cells:

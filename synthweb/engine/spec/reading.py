@@ -38,6 +38,8 @@ class Reading(Record):
 
     member: str | None = None
     sheet: str | None = None
+    # The path of a SAS format catalogue, from the data file's folder. Only commands use it.
+    catalogue: str | None = None
     encoding: str | None = None
     separator: str | None = Field(default=None, min_length=1, max_length=1)
     # 0 means that the file has no column names.

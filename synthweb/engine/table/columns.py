@@ -44,6 +44,10 @@ class CategoryColumn(_Named):
         """A code for each row (BLANK if empty) and the spelling of each code."""
         return self.codes, self.levels
 
+    def encode(self) -> tuple[np.ndarray, pa.Array]:
+        """As `factorize`, with the spellings as an array."""
+        return self.codes, pa.array(self.levels, pa.string())
+
     def spell(self) -> pa.Array:
         return _spell_codes(self.codes, self.levels)
 
@@ -77,12 +81,21 @@ class NumberColumn(_Named):
         return replace(self, values=self.values[rows], codes=codes)
 
     def factorize(self) -> tuple[np.ndarray, tuple[str, ...]]:
-        codes, spellings = self._distinct()
+        codes, spellings = self.encode()
         return codes, tuple(spellings.to_pylist())
 
     def spell(self) -> pa.Array:
-        codes, spellings = self._distinct()
+        codes, spellings = self.encode()
         return spellings.take(pa.array(codes, mask=codes == BLANK))
+
+    def typed(self) -> pa.Array:
+        """The values as floats, dates or times, null where there is none."""
+        if self.date_format:
+            seconds = pa.array(np.round(self.values * SECONDS_PER_DAY), from_pandas=True)
+            moments = seconds.cast(pa.int64()).cast(pa.timestamp("s"))
+            return moments if "%M" in self.date_format else moments.cast(pa.date32())
+        values = self.values if self.decimals is None else self.values.round(self.decimals)
+        return pa.array(values, from_pandas=True)
 
     def spell_numbers(self, numbers: np.ndarray) -> pa.Array:
         """Any numbers, written the way this column writes its own."""
@@ -91,15 +104,14 @@ class NumberColumn(_Named):
             return pc.strftime(pa.array(seconds), self.date_format)
         if self.decimals is None:
             return pa.array(numbers).cast(pa.string())
-        rounded = np.round(numbers, self.decimals) + 0.0  # adding zero turns -0.0 into 0.0
-        text = pa.array([f"{number:.{self.decimals}f}" for number in rounded.tolist()], pa.string())
+        text = _fixed_point(np.asarray(numbers, float), self.decimals)
         if self.padded or not self.decimals:
             return text
         return pc.utf8_rtrim(pc.utf8_rtrim(text, "0"), ".")
 
-    def _distinct(self) -> tuple[np.ndarray, pa.Array]:
+    def encode(self) -> tuple[np.ndarray, pa.Array]:
         """Codes into the numbers in rising order, followed by `levels`."""
-        encoded = pa.array(self.values, from_pandas=True).dictionary_encode()
+        encoded = pa.array(self.values + 0.0, from_pandas=True).dictionary_encode()  # no -0.0
         numbers = encoded.dictionary.to_numpy()
         order = np.argsort(numbers)
         rank = np.append(np.argsort(order), BLANK).astype(np.int32)
@@ -129,8 +141,12 @@ class TextColumn(_Named):
         )
 
     def factorize(self) -> tuple[np.ndarray, tuple[str, ...]]:
+        codes, spellings = self.encode()
+        return codes, tuple(spellings.to_pylist())
+
+    def encode(self) -> tuple[np.ndarray, pa.Array]:
         encoded = self.text.dictionary_encode()
-        return encoded.indices.fill_null(BLANK).to_numpy(), tuple(encoded.dictionary.to_pylist())
+        return encoded.indices.fill_null(BLANK).to_numpy(), encoded.dictionary
 
     def spell(self) -> pa.Array:
         return self.text
@@ -141,3 +157,15 @@ Column = CategoryColumn | NumberColumn | TextColumn
 
 def _spell_codes(codes: np.ndarray, levels: tuple[str, ...]) -> pa.Array:
     return pa.array(levels, pa.string()).take(pa.array(codes, mask=codes == BLANK))
+
+
+def _fixed_point(numbers: np.ndarray, decimals: int) -> pa.Array:
+    scaled = np.rint(numbers * 10.0**decimals)
+    if not (np.abs(scaled) < 2**53).all():
+        return pa.array([f"{number:.{decimals}f}" for number in numbers.tolist()], pa.string())
+    if not decimals:
+        return pa.array(scaled.astype(np.int64)).cast(pa.string())
+    digits = pa.array(np.abs(scaled).astype(np.int64)).cast(pa.string())
+    digits = pc.ascii_lpad(digits, decimals + 1, "0")
+    unsigned = pc.binary_replace_slice(digits, -decimals, -decimals, ".")
+    return pc.binary_join_element_wise(pc.if_else(scaled < 0, "-", ""), unsigned, "")

@@ -1,0 +1,207 @@
+"""The files as Parquet, Stata, SPSS and SAS transport, with their labels."""
+
+import io
+import json
+import re
+import tempfile
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ..names import vocabulary
+from ..spec.packaging import FileFormat
+from ..table import CategoryColumn, Column, NumberColumn, Table
+
+MARK = "SYNTHETIC DATA: not real records"
+# These formats record when they were written, which would make two runs of one seed differ.
+WRITTEN = datetime(2000, 1, 1)
+_RESERVED = vocabulary(
+    """all and by eq ge gt le lt ne not or to with aggregate array boolean break byte case catch
+    class colvector complex const continue default delegate delete do double else eltypedef end enum
+    explicit export external float for friend function global goto if in inline int local long null
+    pragma protected quad rowvector short strl typedef typename using virtual"""
+)
+
+
+@dataclass(frozen=True)
+class _Typed:
+    """A column in a type that the formats share. `labels` are those of the values it holds."""
+
+    name: str
+    label: str
+    values: pa.Array
+    labels: dict[Any, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Format:
+    program: str
+    folder: str
+    extension: str
+    longest_name: int | None
+    writer: Callable[[dict[str, _Typed]], bytes]
+
+    @property
+    def description(self) -> str:
+        return (
+            f"The same files for {self.program}. Where a number column has codes, they are in a "
+            "column beside it whose name ends in _code"
+        )
+
+    def names(self, names: Iterable[str]) -> dict[str, str]:
+        if self.longest_name is None:
+            return {name: name for name in names}
+        return legal_names(names, self.longest_name)
+
+    def write(self, table: Table) -> bytes:
+        columns = [typed for column in table for typed in _typed(column, table)]
+        # The table's own columns choose first, so that their names are those in the codebook.
+        names = self.names(dict.fromkeys([*table.names, *(typed.name for typed in columns)]))
+        return self.writer({names[typed.name]: typed for typed in columns})
+
+
+def legal_names(names: Iterable[str], longest: int) -> dict[str, str]:
+    """Names that Stata, SPSS and SAS accept, distinct even when letter case is ignored."""
+    wanted = {}
+    for name in names:
+        letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+        legal = re.sub(r"\W+", "_", letters).strip("_")
+        if not legal[:1].isalpha() or legal.lower() in _RESERVED or re.fullmatch(r"str\d+", legal):
+            legal = f"v_{legal}".rstrip("_")
+        wanted[name] = legal[:longest].rstrip("_")
+    chosen: dict[str, str] = {}
+    taken = set()
+    for name in sorted(wanted, key=lambda name: wanted[name] != name):
+        legal, number = wanted[name], 1
+        while legal.lower() in taken:
+            number += 1
+            legal = f"{wanted[name][: longest - len(str(number)) - 1]}_{number}"
+        taken.add(legal.lower())
+        chosen[name] = legal
+    return chosen
+
+
+def _typed(column: Column, table: Table) -> list[_Typed]:
+    labels = {}
+    if column.value_labels:
+        held = column.spell().unique().to_pylist()
+        labels = {value: text for value, text in column.value_labels.items() if value in held}
+    if not isinstance(column, NumberColumn):
+        values = column.spell()
+        whole = isinstance(column, CategoryColumn) and all(
+            re.fullmatch(r"0|-?[1-9]\d{0,8}", level) for level in column.levels
+        )
+        if whole and column.value_labels:
+            values = values.cast(pa.int32())
+            return [_Typed(column.name, column.label, values, {int(k): labels[k] for k in labels})]
+        return [_Typed(column.name, column.label, values, labels)]
+
+    of_numbers = {float(k): text for k, text in labels.items() if k not in column.levels}
+    typed = [_Typed(column.name, column.label, column.typed(), of_numbers)]
+    if column.codes is not None and (column.codes >= 0).any():
+        name = f"{column.name}_code"
+        while name in table:
+            name += "_code"
+        codes = CategoryColumn(name=name, codes=column.codes, levels=column.levels).spell()
+        of_codes = {code: text for code, text in labels.items() if code in column.levels}
+        typed.append(_Typed(name, f"Why {column.name} has no value", codes, of_codes))
+    return typed
+
+
+def _parquet(columns: dict[str, _Typed]) -> bytes:
+    import pyarrow.parquet as parquet
+
+    fields = [
+        pa.field(name, typed.values.type).with_metadata(
+            {"label": typed.label, "value_labels": json.dumps(typed.labels)}
+        )
+        for name, typed in columns.items()
+    ]
+    schema = pa.schema(fields, metadata={"synthetic": MARK})
+    buffer = io.BytesIO()
+    parquet.write_table(pa.table([t.values for t in columns.values()], schema=schema), buffer)
+    return buffer.getvalue()
+
+
+def _frame(columns: dict[str, _Typed]) -> Any:
+    arrays = {
+        name: typed.values.fill_null("") if typed.values.type == pa.string() else typed.values
+        for name, typed in columns.items()
+    }
+    return pa.table(arrays).to_pandas()
+
+
+def _variable_labels(columns: dict[str, _Typed], longest: int) -> dict[str, str]:
+    """A renamed column without a label is labelled with its real name."""
+    labels = {name: t.label or t.name * (t.name != name) for name, t in columns.items()}
+    return {name: _clip(label, longest) for name, label in labels.items()}
+
+
+def _clip(text: str, longest: int) -> str:
+    return text.encode()[:longest].decode(errors="ignore")
+
+
+def _stata(columns: dict[str, _Typed]) -> bytes:
+    frame = _frame(columns)
+    dates = {
+        name: "td" if typed.values.type == pa.date32() else "tc"
+        for name, typed in columns.items()
+        if pa.types.is_temporal(typed.values.type)
+    }
+    labels = {
+        name: {int(value): text for value, text in typed.labels.items() if value % 1 == 0}
+        for name, typed in columns.items()
+        if typed.labels and typed.values.type != pa.string()
+    }
+    buffer = io.BytesIO()
+    frame.astype(dict.fromkeys(dates, "datetime64[s]")).to_stata(
+        buffer,
+        version=118,
+        write_index=False,
+        time_stamp=WRITTEN,
+        data_label=MARK,
+        convert_dates=dates,
+        variable_labels=_variable_labels(columns, 80),
+        value_labels=labels,
+    )
+    return buffer.getvalue()
+
+
+def _spss(columns: dict[str, _Typed]) -> bytes:
+    labels = {
+        name: {value: _clip(text, 120) for value, text in typed.labels.items()}
+        for name, typed in columns.items()
+        if typed.labels
+    }
+    data = _readstat("write_sav", columns, variable_value_labels=labels, row_compress=True)
+    return data[:92] + WRITTEN.strftime("%d %b %y%H:%M:%S").encode() + data[109:]
+
+
+def _sas(columns: dict[str, _Typed]) -> bytes:
+    data = _readstat("write_xport", columns, table_name="SYNTHETIC", file_format_version=8)
+    header = re.sub(rb"\d\d[A-Z]{3}\d\d(:\d\d){3}", b"01JAN00:00:00:00", data[:560])
+    return header + data[560:]
+
+
+def _readstat(writer: str, columns: dict[str, _Typed], **options: Any) -> bytes:
+    import pyreadstat
+
+    with tempfile.TemporaryDirectory() as folder:  # the library writes only to a path
+        path = Path(folder) / "synthetic"
+        labels = _variable_labels(columns, 255)
+        write = getattr(pyreadstat, writer)
+        write(_frame(columns), path, file_label=MARK, column_labels=labels, **options)
+        return path.read_bytes()
+
+
+FORMATS = {
+    FileFormat.PARQUET: Format("Parquet readers", "parquet", "parquet", None, _parquet),
+    FileFormat.STATA: Format("Stata", "stata", "dta", 32, _stata),
+    FileFormat.SPSS: Format("SPSS", "spss", "sav", 64, _spss),
+    FileFormat.SAS: Format("SAS", "sas", "xpt", 32, _sas),
+}

@@ -1,0 +1,139 @@
+"""The README, with the combining rule that the design calls for, the citation and the terms."""
+
+from ..plan.summary import DesignRecord
+from ..spec.packaging import Packaging
+from .markdown import document, paragraphs, plain, table
+
+_RULES = {
+    "nested": """\
+Use the **nested rule** (Reiter 2004). The files form m = {m} nests, one for each imputation, of
+r = {r} syntheses each. The `i` and `s` in a file's name give its nest and its place there.
+
+    b  = variance of the m nest means of q
+    w  = mean of the m within-nest variances of q
+    a  = (1 + 1/m) b
+    T  = {ubar} + a - w/r
+    df = max(m - 1, T^2 / (a^2/(m - 1) + (w/r)^2/(m (r - 1))))
+
+If T is not positive, use T = {ubar} + a and df = (m - 1) (1 + {ubar}/a)^2.
+Rubin's rule, which most software applies, ignores the nests and gives intervals that are too wide.
+""",
+    "partial": """\
+Use the **rule for partially synthetic data** (Reiter 2003) over the M = {files} files.
+
+    b  = variance of the M values of q
+    T  = {ubar} + b/M
+    df = (M - 1) (1 + M {ubar}/b)^2
+""",
+    "rubin": """\
+Use **Rubin's rule** (Rubin 1987) over the M = {files} files. It errs towards wide intervals here.
+
+    b  = variance of the M values of q
+    T  = {ubar} + (1 + 1/M) b
+    df = (M - 1) (T / ((1 + 1/M) b))^2
+""",
+    "simple": """\
+Use the **simple rule** (Raab, Nowok and Dibben 2018), with M = {files} and k = {k:.6g}, the rows
+in a file over the rows in the real data. It holds for analyses of synthesised columns.
+
+    T = ubar (k + 1/M)
+""",
+    "single": """\
+There is a **single file**, in which only some values were replaced. Analyse it as you would the
+real data, with ordinary standard errors: T = u. They leave out the error that replacement adds.
+""",
+}
+_TERMS = """\
+These files are synthetic. By using them you agree to the following.
+
+1. You will not try to identify a person, or to learn anything about one, from these files, alone
+   or joined with other data. A row that resembles someone is not that person's record.
+2. You will make no decision about a person, a teacher or a school from them.
+3. Wherever you report results, you will say that they come from synthetic data, and cite the
+   release. You will not present them as official statistics.
+4. You will pass the files on only with these terms and the methods statement.
+5. You will tell the publisher at once if you think that the files disclose something about someone.
+
+The files come as they are, with no promise that a result will hold in the real data.
+"""
+
+
+def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str, str]) -> bytes:
+    files = design.imputations * design.syntheses
+    contents = {
+        "data/": f"{files} CSV {'file' if files == 1 else 'files'} in UTF-8",
+        **folders,
+        "CODEBOOK.md, codebook.csv": "Each column, its values and their labels",
+        "METHODS.md": "How the files were made, and which relationships they preserve",
+        "FITNESS_FOR_USE.md": "Which kinds of analysis the files support",
+        "scripts/": "Load the files and pool a regression, in R, Python and Stata",
+        "manifest.json, files.csv": "The design, and each file's nest and checksum",
+        "SHA256SUMS": "Checksums: run `sha256sum -c SHA256SUMS`",
+        "TERMS.md, CITATION.md": "The terms of use, and how to cite this release",
+    }
+    return document(
+        f"# {plain(about.title)}",
+        "**These data are synthetic.** Values were drawn from statistical models to protect the "
+        "people in the real records. Read METHODS.md before you rely on a result.",
+        paragraphs(about.description),
+        "## Start here",
+        f"The first file has {rows:,} rows. To fit a regression and get a valid interval, run one "
+        "of these in this folder, with your own outcome and terms:",
+        "    Rscript scripts/pool.R OUTCOME TERM1,TERM2\n"
+        "    python scripts/pool.py OUTCOME TERM1,TERM2\n"
+        '    do scripts/pool.do OUTCOME "TERM1 TERM2"',
+        "Add `binomial` for a logistic regression. Each script says how to cluster its errors.",
+        "## Combining the files",
+        _combining(design),
+        _survey_advice(design),
+        "## Contents",
+        table(["Where", "What"], contents.items()),
+        "In the CSV files an empty cell is missing. Text that a spreadsheet would run as a formula "
+        "has an apostrophe in front. Read codes as text to keep their leading zeros.",
+        f"Questions: {plain(about.contact)}" if about.contact else "",
+    )
+
+
+def terms(about: Packaging) -> bytes:
+    return document(f"# Terms of use: {plain(about.title)}", paragraphs(about.terms) or _TERMS)
+
+
+def citation(about: Packaging, fingerprint: str) -> bytes:
+    """`fingerprint` tells this release from others of the same title."""
+    author = " ".join(filter(None, [plain(about.publisher), about.year and f"({about.year})"]))
+    parts = [author, f"*{plain(about.title)}* (synthetic data set)", f"Release {fingerprint}"]
+    return document(
+        "# How to cite this release",
+        ". ".join(part for part in parts if part) + ". Made with synthweb.",
+        "The release number is the start of the SHA-256 checksum of manifest.json.",
+    )
+
+
+def _combining(design: DesignRecord) -> str:
+    scaled = design.size_ratio != 1 and design.rule in ("nested", "partial", "rubin")
+    rule = _RULES[design.rule].format(
+        m=design.imputations,
+        r=design.syntheses,
+        files=design.imputations * design.syntheses,
+        k=design.size_ratio,
+        ubar="k ubar" if scaled else "ubar",
+    )
+    if design.rule == "single":
+        return rule
+    steps = (
+        "Run your analysis on each file separately; never stack the files. Each gives an estimate "
+        "q and its squared standard error u. Report qbar, the mean of q, with the interval "
+        "qbar ± t(df) √T, where ubar is the mean of u.\n\n"
+    )
+    ratio = f"\nHere k = {design.size_ratio:.6g}, the rows in a file over those in the real data."
+    return steps + rule + ratio * scaled
+
+
+def _survey_advice(design: DesignRecord) -> str:
+    advice = {
+        "Weight every estimate by": design.weight,
+        "The survey's strata are in": design.survey_strata,
+        "Its clusters are in": design.survey_cluster,
+    }
+    sentences = [f"{words} {plain(name)}." for words, name in advice.items() if name]
+    return " ".join([*sentences, "The scripts allow for this."]) if sentences else ""

@@ -1,0 +1,80 @@
+"""Excel and OpenDocument workbooks."""
+
+from dataclasses import replace
+from datetime import date, datetime, time
+from typing import IO, Any
+
+import pyarrow as pa
+
+from ..account import ChoiceNeeded, Layout
+from ..errors import InputError
+from ..spec.reading import Reading
+from .cells import Cells, Sheet
+from .grid import HEAD_ROWS, header_row_of
+from .limits import check_shape
+
+
+def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(stream)
+        worksheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in worksheets)
+        if reading.sheet and reading.sheet not in names:
+            raise ChoiceNeeded("sheet", "The workbook has these sheets", names)
+        visible = [s.name for s in worksheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        candidates = [reading.sheet] if reading.sheet else visible
+        chosen = _first_table(book, candidates)
+        check_shape(chosen.height, chosen.width)
+        rows = chosen.to_python(skip_empty_area=False)
+    except calamine.PasswordError:
+        raise InputError("The workbook has a password. Save a copy without one.") from None
+    except calamine.CalamineError:
+        raise InputError("The workbook is damaged or was cut short.") from None
+
+    head = [[_spell(cell) for cell in row] for row in rows[: HEAD_ROWS + (reading.header_row or 0)]]
+    header_row = header_row_of(head, reading)
+    headings = head[header_row - 1] if header_row else [""] * len(head[0])
+    columns = [
+        _cells(name, [row[position] for row in rows[header_row:]])
+        for position, name in enumerate(headings)
+    ]
+    layout = Layout(format="Excel", sheets=names, sheet=chosen.name, header_row=header_row)
+    sheet = Sheet(columns, layout)
+    if len(names) > 1 and not reading.sheet:
+        sheet.note(
+            f"The workbook has {len(names)} sheets, and “{chosen.name}” is read. "
+            "Set reading.sheet for another."
+        )
+    return sheet
+
+
+def _first_table(book: Any, names: list[str]) -> Any:
+    """The first sheet that is not a cover or notes: one near the size of the largest."""
+    sizes = {}
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if len(names) == 1:
+            return sheet
+        sizes[name] = sheet.height * sheet.width
+    if not any(sizes.values()):
+        raise InputError("The workbook is empty.")
+    return book.get_sheet_by_name(next(n for n in sizes if sizes[n] >= max(sizes.values()) / 10))
+
+
+def _cells(name: str, values: list[Any]) -> Cells:
+    text = pa.array([_spell(value) for value in values], pa.string()).dictionary_encode()
+    cells = Cells.from_text(name.strip(), text)
+    # A typed number has a decimal point whatever the text cells around it have.
+    return replace(cells, decimal=".") if any(type(v) is float and v % 1 for v in values) else cells
+
+
+def _spell(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # the digits that Excel itself keeps
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ", "seconds")
+    if isinstance(cell, date | time):
+        return cell.isoformat().partition(".")[0]
+    return str(cell)
