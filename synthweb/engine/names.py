@@ -12,16 +12,20 @@ def vocabulary(text: str) -> frozenset[str]:
 CODE_WORDS = vocabulary(
     "id ids uid uuid guid key code cd no nr nbr num number identifier idno idnum"
 )
-PERSON_WORDS = vocabulary("""student stud stu std stdnt pupil pup child kid person pers individual indiv respondent
+PERSON_WORDS = vocabulary(
+    """student stud stu std stdnt pupil pup child kid person pers individual indiv respondent
     resp participant subject subj patient client learner examinee candidate case record row
-    member employee worker applicant user customer""")
+    member employee worker applicant user customer"""
+)
 DISTRICT_WORDS = vocabulary("district dist lea corp corporation division isd authority")
 SCHOOL_WORDS = vocabulary(
     "school sch schl scho campus building bldg institution college ncessch urn"
 )
 # Small units whose code points at a few people.
-CIRCLE_WORDS = vocabulary("""teacher tch tchr educator staff instructor class classroom section homeroom household hh
-    family fam parent mother father guardian""")
+CIRCLE_WORDS = vocabulary(
+    """teacher tch tchr educator staff instructor class classroom section homeroom household hh
+    family fam parent mother father guardian"""
+)
 _UNITS = PERSON_WORDS | DISTRICT_WORDS | SCHOOL_WORDS | CIRCLE_WORDS
 _ENDINGS = CODE_WORDS | {"name", "nm"}
 

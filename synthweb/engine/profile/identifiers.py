@@ -39,26 +39,20 @@ _NAMES = {
         r"^(mrn|iban|login|password|passport)$"
     ),
 }
-_PEOPLE = (PERSON_WORDS | CIRCLE_WORDS) - {
-    "subject",
-    "subj",
-    "class",
-    "classroom",
-    "section",
-} | vocabulary("contact principal counselor counsellor spouse caregiver coach tutor advisor")
+_PEOPLE = (PERSON_WORDS | CIRCLE_WORDS) - vocabulary("subject subj class classroom section")
+_PEOPLE |= vocabulary("contact principal counselor counsellor spouse caregiver coach tutor advisor")
 _INSTITUTIONS = SCHOOL_WORDS | DISTRICT_WORDS
 _NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "narrative", "memo"}
 _PLACES = r"(?i)\b(school|elementary|middle|high|academy|district|college|county|city|isd|usd)\b"
 _FULL_NAME = r"^\p{Lu}[\pL'.-]+,?( \p{Lu}[\pL'.-]*){1,3}$"
-_COMMON_NAMES = "|".join(
-    sorted(
-        vocabulary("""james john robert michael william david joseph daniel matthew christopher anthony joshua
-    jacob ethan noah liam mason lucas jose juan luis carlos mary patricia jennifer linda
-    elizabeth maria sarah jessica emily emma olivia sophia ava isabella mia ashley hannah anna
-    smith johnson williams brown jones garcia miller davis rodriguez martinez hernandez lopez
-    gonzalez wilson anderson thomas taylor moore nguyen""")
-    )
+_COMMON_NAMES = (
+    "james|john|robert|michael|william|david|joseph|daniel|matthew|christopher|anthony|joshua|"
+    "jacob|ethan|noah|liam|mason|lucas|jose|juan|luis|carlos|mary|patricia|jennifer|linda|"
+    "elizabeth|maria|sarah|jessica|emily|emma|olivia|sophia|ava|isabella|mia|ashley|hannah|anna|"
+    "smith|johnson|williams|brown|jones|garcia|miller|davis|rodriguez|martinez|hernandez|lopez|"
+    "gonzalez|wilson|anderson|thomas|taylor|moore|nguyen"
 )
+_COORDINATES = vocabulary("lat latitude lon long lng longitude")
 
 
 def direct_identifier(facts: Facts) -> str | None:
@@ -73,10 +67,7 @@ def direct_identifier(facts: Facts) -> str | None:
                 return holds
     # "has_email" and "phone" with two values are answers, not addresses.
     varied = facts.distinct > min(12, facts.present / 2)
-    if (
-        words & {"lat", "latitude", "lon", "lng", "longitude"}
-        and facts.distinct > facts.present / 5
-    ):
+    if words & _COORDINATES and not facts.can_be_code and facts.distinct > facts.present / 5:
         return "exact locations"
     for holds, pattern in _NAMES.items():
         long_enough = wordy or (facts.can_be_code and facts.share(r"\d{4}") > 0.5)

@@ -19,8 +19,10 @@ from ..spec.reading import ColumnType
 from ..table import BLANK, NumberColumn
 from .facts import Facts
 
-_ID_NAMES = vocabulary("""ssid sid pid cid uic sasid lasid stn upn seqn pidp serial serialno pin rownames index obs
-    unnamed pseudonym mcsid hhidpn""")
+_ID_NAMES = vocabulary(
+    """ssid sid pid cid uic sasid lasid stn upn seqn pidp serial serialno pin rownames index
+    obs unnamed pseudonym mcsid hhidpn"""
+)
 _QUALIFIERS = vocabulary("state local unique research anon masked current attending nces of the")
 _MEASURES = re.compile(
     r"score|scale|weight|wgt|^wt|income|earn|wage|salary|pay|amount|cost|price|spend|revenue|rank|"

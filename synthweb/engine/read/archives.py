@@ -40,7 +40,7 @@ def gunzip(stream: IO[bytes]) -> bytes:
 
 
 def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
-    """The archive, once its stated size is within the limit. No member can exceed what it states."""
+    """The archive, if its stated size is within the limit. No member can exceed its own."""
     try:
         archive = zipfile.ZipFile(stream)
     except (zipfile.BadZipFile, NotImplementedError):

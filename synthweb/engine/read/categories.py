@@ -11,7 +11,6 @@ from ..table import BLANK, CategoryColumn, TextColumn
 from .cells import Cells, Sheet, matching
 from .codes import GRADES
 
-FEWEST_TEXTS = 50
 # Above this many levels, codes that differ only in case are taken to be different codes.
 MOST_FOLDED_LEVELS = 5_000
 
@@ -21,7 +20,8 @@ def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryC
     text = pc.if_else(cells.filled & (cells.counts > 0), cells.spellings, None)
     encoded = text.dictionary_encode()
     present = cells.counts[cells.filled].sum()
-    rarely_repeats = len(encoded.dictionary) > max(FEWEST_TEXTS, present / 2)
+    distinct = len(encoded.dictionary)
+    rarely_repeats = distinct > max(50, present / 2) or distinct > max(15, present * 0.9)
     kind = settings.type or cells.type
     if kind == ColumnType.TEXT or (rarely_repeats and kind != ColumnType.CATEGORY):
         return TextColumn(name=cells.name, label=cells.label, text=text.take(cells.rows))

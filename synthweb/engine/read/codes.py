@@ -12,6 +12,11 @@ EMPTY_AMONG_NUMBERS = (
 KNOWN_CODES = r"n|\.[a-z_]|[<>≤≥]=? ?[\d.,]+%?|not applicable|suppressed"
 GRADES = r"k|kg|kn|kf|pk|tk|ps|pre-?k|ug|kindergarten"
 
+_PLACEHOLDER_DATES = np.array(
+    ["0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01"]
+    + [f"{year}-12-31" for year in (2099, 2199)],
+    "datetime64[D]",
+)
 _NINES = {float("9" * width + last) for width in range(1, 9) for last in "6789"}
 _EIGHTS_AND_SEVENS = {float(digit * width) for width in range(2, 7) for digit in "5678"}
 _LOW_CODES = {-number for number in {*range(1, 10), *_NINES, *_EIGHTS_AND_SEVENS}}
@@ -46,13 +51,13 @@ def find_codes(values: np.ndarray, counts: np.ndarray) -> tuple[list[float], lis
 
 def find_placeholder_dates(days: np.ndarray) -> list[float]:
     """Dates such as 31 December 9999 and 1 January 1900, which stand for "none"."""
-    year_2200, year_1800, year_1900, year_1910 = 84_006, -62_091, -25_567, -21_915
-    placeholders = (days >= year_2200) | (days <= year_1800)
-    start_of_century = (days >= year_1900 - 2) & (days <= year_1900)
-    if (days[~placeholders & ~start_of_century] > year_1910).all():
-        placeholders |= start_of_century
+    dates = np.floor(days).astype("datetime64[D]")
+    placeholders = np.isin(dates, _PLACEHOLDER_DATES) | (dates >= np.datetime64("2999"))
+    others = dates[~placeholders]
+    if len(others) and others.min() < np.datetime64("1910"):
+        placeholders &= (dates < np.datetime64("1899")) | (dates > np.datetime64("1901"))
     found = np.unique(days[placeholders])
-    return found.tolist() if len(found) <= 5 and not placeholders.all() else []
+    return found.tolist() if len(found) <= 5 and len(others) else []
 
 
 def _high_codes(values: np.ndarray, counts: np.ndarray) -> list[float]:

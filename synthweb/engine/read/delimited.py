@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
-import charset_normalizer
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
+from bs4.dammit import UnicodeDammit
 
 from ..account import Layout
 from ..errors import InputError, Problem
@@ -19,7 +19,8 @@ from .cells import Cells, Sheet
 from .grid import HEAD_ROWS, MOST_NOTES, header_row_of
 from .limits import check_shape
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+USUAL_ENCODINGS = ["utf-8", "windows-1252"]
+MARKED_ENCODINGS = ["utf-16le", "utf-16be", "utf-32le", "utf-32be"]
 SEPARATORS = ",\t;|^~"
 HEAD_BYTES = 4 << 20
 BLOCK_BYTES = 8 << 20
@@ -35,9 +36,8 @@ class _Head:
 
 
 def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
-    data = stream.read()
-    encoding = _encoding(data, reading)
-    text = data[:HEAD_BYTES].decode(encoding, "ignore").removeprefix("\ufeff")
+    text, encoding = _decode(stream.read(), reading)
+    data, text = text.encode(), text[:HEAD_BYTES]
     separator = reading.separator or _separator(text)
     head = _head(text, separator, HEAD_ROWS + (reading.header_row or 0))
     header_row = header_row_of(head.records, reading)
@@ -58,18 +58,19 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
     return sheet
 
 
-def _encoding(data: bytes, reading: Reading) -> str:
-    candidates = [reading.encoding] if reading.encoding else ENCODINGS
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False
-    ).best()
-    if match is None:
+def _decode(data: bytes, reading: Reading) -> tuple[str, str]:
+    """The text and its encoding: the steward's, or that of a byte-order mark, or a usual one."""
+    given = [reading.encoding] if reading.encoding else []
+    decoded = UnicodeDammit(data, known_definite_encodings=given, user_encodings=USUAL_ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    expected = [name.lower() for name in given] or USUAL_ENCODINGS + MARKED_ENCODINGS
+    if encoding not in expected or decoded.contains_replacement_characters or "\0" in text[:4]:
         message = (
             f"The file is not text in {reading.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Set reading.encoding to the encoding that it was saved in."
         )
         raise InputError([Problem(message, "reading.encoding")])
-    return match.encoding
+    return text.removeprefix("\ufeff"), encoding
 
 
 def _head(text: str, separator: str, rows: int) -> _Head:
@@ -120,9 +121,7 @@ def _fit_names(names: list[str], body: list[list[str]]) -> list[str]:
 
 def _parse(data: bytes, sheet: Sheet, skipped: int, width: int, body: list[list[str]]) -> pa.Table:
     layout = sheet.layout
-    assert layout.encoding and layout.separator
-    if layout.encoding != "utf_8":
-        data = data.decode(layout.encoding).encode()
+    assert layout.separator
     mark = layout.separator.encode()
     if mark + b' "' in data[:HEAD_BYTES] and mark + b'"' not in data[:HEAD_BYTES]:
         data = data.replace(mark + b' "', mark + b'"')  # Arrow takes quotes only after a separator

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -21,32 +22,31 @@ _UNIT = r"[(\[].*[)\]]|units?|%|\{.*\}"
 
 
 def _find_header(head: Sequence[Sequence[str]]) -> int:
-    """The row of column names, from 1: the first to fill the width that the data fills."""
-    filled = [[index for index, cell in enumerate(row) if cell.strip()] for row in head]
-    body = [index for index, cells in enumerate(filled) if cells][-HEAD_ROWS // 2 :]
-    if not body:
+    """The row, from 1, with the most different names among those that fill the table's width."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in head]
+    written = [index for index, cells in enumerate(filled) if cells]
+    if not written:
         raise InputError("The file is empty.")
-    usual_length = Counter(len(head[index]) for index in body[len(body) // 3 :]).most_common(1)[0][
-        0
-    ]
-    widths = sorted(len(filled[index]) for index in body)
-    width = widths[len(widths) * 3 // 4]
-    candidates = [
+    length = Counter(len(head[index]) for index in written[len(written) // 3 :]).most_common(1)
+    width = sorted(len(filled[index]) for index in written)[len(written) * 3 // 4]
+    wide = [
         index
-        for index, cells in enumerate(filled)
-        if len(cells) >= max(min(width, 2), width * 0.6) and len(head[index]) >= usual_length - 1
-    ]
-    first = candidates[0] if candidates else body[0]
-    following = first + 1
-    # A row of group names has gaps or repeats, and words under it in every column.
-    names = [head[first][index] for index in filled[first]]
-    if following < len(head) - 1 and not any(map(_is_value, head[following])):
-        below = [head[following][index] for index in filled[following]]
-        gaps = len(names) < len(below) - (filled[first][0] == 1)
-        repeats = len(set(names)) < len(names) and len(set(below)) == len(below) >= len(names)
-        if (gaps or repeats) and any(map(_is_value, head[following + 1])):
-            return following + 1
-    return first + 1
+        for index in written
+        if len(filled[index]) >= max(min(width, 2), width * 0.6)
+        and len(head[index]) >= length[0][0] - 1
+    ] or written
+    has_values = {index: any(map(_is_value, filled[index])) for index in wide}
+    # Details of the export, such as its date, can be as wide as a narrow table. A gap ends them.
+    for place, index in enumerate(wide[:MOST_NOTES]):
+        if place and not filled[index - 1] and not has_values[index]:
+            below = wide[place + 1 : place + 4]
+            if below and all(has_values[row] for row in below) and width <= 3:
+                wide = wide[place:]
+                break
+    above_data = list(takewhile(lambda index: not has_values[index], wide))
+    if not 0 < len(above_data) < min(len(wide), 8):
+        return wide[0] + 1
+    return max(above_data, key=lambda index: len(set(filled[index]))) + 1
 
 
 def header_row_of(head: Sequence[Sequence[str]], reading: Reading) -> int:
@@ -151,8 +151,9 @@ def _drop_units(columns: list[Cells], keep: np.ndarray, sheet: Sheet) -> None:
         if first and rest and first not in rest and sum(map(_is_value, rest)) > 0.8 * len(rest):
             above_numbers.append(first)
     units = pa.array(above_numbers, pa.string())
+    only_dashes = all(cells.at(rows[0]).strip("-") == "" for cells in columns)
     units = units.filter(~matching(units, f"{EMPTY_AMONG_NUMBERS}|{KNOWN_CODES}|{GRADES}"))
-    if len(units) > 1 or matching(units, _UNIT).any():
+    if only_dashes or len(units) > 1 or matching(units, _UNIT).any():
         keep[rows[0]] = False
         sheet.note("The row under the column names holds units or descriptions and is left out.")
 
@@ -169,7 +170,7 @@ def _drop_footer(columns: list[Cells], filled: np.ndarray, keep: np.ndarray, she
         prose = sparse and all(_is_alone(cells, row) for cells in written)
         if total:
             sheet.note("The row of totals under the table is left out.")
-        elif prose and any(_is_out_of_place(cells, row, rows) for cells in written):
+        elif prose and any(_is_out_of_place(cells, row, rows, notes > 0) for cells in written):
             notes += 1
         else:
             break
@@ -184,11 +185,13 @@ def _is_alone(cells: Cells, row: int) -> bool:
     return cells.counts[cells.among([cells.at(row)])].sum() == 1
 
 
-def _is_out_of_place(cells: Cells, row: int, rows: np.ndarray) -> bool:
+def _is_out_of_place(cells: Cells, row: int, rows: np.ndarray, above_note: bool) -> bool:
     """Words after an empty row or under numbers, or more words than the column's values have."""
     text = cells.at(row)
     if _is_value(text):
         return False
+    if above_note:
+        return True
     above = cells.spellings.take(cells.rows[rows[rows < row][:HEAD_ROWS]]).to_pylist()
     after_gap = len(rows[-MOST_NOTES:][rows[-MOST_NOTES:] <= row]) <= row - rows[-MOST_NOTES:][0]
     wordier = len(text.split()) > 1 + np.median([len(cell.split()) for cell in above])

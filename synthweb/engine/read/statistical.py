@@ -67,9 +67,10 @@ def _catalogue_labels(catalogue: bytes, about: Any) -> dict[str, dict]:
         _, formats = pyreadstat.read_sas7bcat(io.BytesIO(catalogue))
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError):
         raise InputError("The SAS format catalogue cannot be read.") from None
-    # A variable names its format with a width, as in SEXF8.
+    # A variable may give its format a width, as in "SEXF8.".
+    labels = {name.rstrip(".").upper(): found for name, found in formats.value_labels.items()}
     return {
-        name: formats.value_labels.get((used or "").upper().rstrip(".0123456789"), {})
+        name: labels.get((used or "").upper().rstrip(".0123456789"), {})
         for name, used in about.original_variable_types.items()
     }
 
@@ -95,7 +96,7 @@ def _cells(name: str, series: Any, about: Any, labels: dict) -> Cells:
         cells,
         label=about.column_names_to_labels.get(name) or "",
         value_labels=value_labels,
-        codes=tuple(codes),
+        codes=tuple(dict.fromkeys(codes)),
         type=ColumnType.CATEGORY if all_labelled else cells.type,
     )
 
@@ -111,5 +112,5 @@ def _declared_missing(cells: Cells, low: Any, high: Any) -> list[str]:
 
 def _spell_key(key: Any, is_text: bool) -> str:
     if isinstance(key, str):
-        return key.strip() if is_text else f".{key}"
+        return key.strip() if is_text or key.isdigit() else f".{key}"
     return str(int(key)) if float(key).is_integer() else str(key)

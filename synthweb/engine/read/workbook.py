@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 from dataclasses import replace
 from datetime import date, datetime, time
 from typing import IO, Any
@@ -12,6 +13,8 @@ from ..spec.reading import Reading
 from .cells import Cells, Sheet
 from .grid import HEAD_ROWS, header_row_of
 from .limits import check_shape
+
+_FRONT_MATTER = re.compile(r"(?i)read ?me|notes?$|cover|about|contents|dictionary|codebook|layout")
 
 
 def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
@@ -51,16 +54,18 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
 
 
 def _first_table(book: Any, names: list[str]) -> Any:
-    """The first sheet that is not a cover or notes: one near the size of the largest."""
-    sizes = {}
+    """The first sheet that is not a cover or notes, or else the largest."""
+    sheets = []
     for name in names:
         sheet = book.get_sheet_by_name(name)
-        if len(names) == 1:
+        if sheet.width > 2 and sheet.height > 5 and not _FRONT_MATTER.search(name):
             return sheet
-        sizes[name] = sheet.height * sheet.width
-    if not any(sizes.values()):
+        sheets.append(sheet)
+    if not any(sheet.height for sheet in sheets):
         raise InputError("The workbook is empty.")
-    return book.get_sheet_by_name(next(n for n in sizes if sizes[n] >= max(sizes.values()) / 10))
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    tables = [sheet for sheet in sheets if sheet.height * sheet.width > largest / 3]
+    return min(tables, key=lambda sheet: bool(_FRONT_MATTER.search(sheet.name)))
 
 
 def _cells(name: str, values: list[Any]) -> Cells:

@@ -40,7 +40,7 @@ class Reading(Record):
     sheet: str | None = None
     # The path of a SAS format catalogue, from the data file's folder. Only commands use it.
     catalogue: str | None = None
-    encoding: str | None = None
+    encoding: str | None = Field(default=None, pattern=r"^[\w-]{1,30}$")
     separator: str | None = Field(default=None, min_length=1, max_length=1)
     # 0 means that the file has no column names.
     header_row: int | None = Field(default=None, ge=0, le=1000)
