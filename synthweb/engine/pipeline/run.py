@@ -18,6 +18,7 @@ KERNEL = "kernel"
 PROFILE = "profile.json"
 SUMMARY = "summary.json"
 REPORT = "report.json"
+PUBLIC_USE = "main/public-use"
 RELEASE = "release/"
 
 R = TypeVar("R", bound=Record)
@@ -41,13 +42,17 @@ class SyntheticFile:
 class Run:
     """The caller puts KERNEL (a saved table) and PROFILE in the store; steps add the rest.
 
-    Everything under RELEASE is the package. Everything else is confidential.
+    Everything under RELEASE is the package. Everything else is confidential. `earlier` are the
+    released runs about the same people.
     """
 
-    def __init__(self, spec: Spec, seed: int, store: Store) -> None:
+    def __init__(
+        self, spec: Spec, seed: int, store: Store, earlier: tuple["Run", ...] = ()
+    ) -> None:
         self.spec = spec
         self.seed = seed
         self.store = store
+        self.earlier = earlier
 
     def random(self, purpose: str, *position: int) -> np.random.Generator:
         """An independent stream that depends on nothing but the seed and these arguments."""
@@ -83,6 +88,10 @@ class Run:
                 name = _file_name(control, imputation, synthesis)
                 slots = self.load_array(f"{name}-slots")
                 yield SyntheticFile(imputation, synthesis, self.load_table(name), slots)
+
+    def public_use(self) -> Table | None:
+        """The coarsened copy of a selective release's one file, if the spec asks for it."""
+        return self.load_table(PUBLIC_USE) if self.summary.design.public_use else None
 
     def save_file(self, file: SyntheticFile, *, control: bool = False) -> None:
         name = _file_name(control, file.imputation, file.synthesis)

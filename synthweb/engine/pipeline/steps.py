@@ -32,7 +32,7 @@ class Step:
 
 def steps_for(spec: Spec) -> list[Step]:
     """Every step, each after those that it needs."""
-    numbers = range(1, spec.imputations + 1)
+    numbers = range(1, spec.file_counts[0] + 1)
     nests = [Step(f"nest-{number}", Stage.IMPUTE, ("plan",), 1) for number in numbers]
     controls = [
         Step(f"control-{number}", Stage.CONTROL, ("plan",), 0.9)

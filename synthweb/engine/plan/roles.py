@@ -22,7 +22,7 @@ def hides_groups(spec: Spec) -> bool:
 
 def resolve_roles(spec: Spec, profile: Profile) -> dict[str, Role]:
     """The role of every column but the id and the groups."""
-    apart = {resolve_id(spec, profile), *spec.groups}
+    apart = {resolve_id(spec, profile), *resolve_groups(spec)}
     roles = {}
     for column in profile.columns:
         if column.name in apart:
@@ -39,3 +39,9 @@ def resolve_roles(spec: Spec, profile: Profile) -> dict[str, Role]:
             # The profile proposes keeping only the names of groups, and these are not groups.
             roles[column.name] = Role.SYNTHESISE
     return roles
+
+
+def resolve_groups(spec: Spec) -> tuple[str, ...]:
+    """Without other groups, a survey's strata and clusters act as groups, which keeps its design
+    effects."""
+    return spec.groups or tuple(name for name in (spec.survey_strata, spec.survey_cluster) if name)

@@ -66,6 +66,7 @@ class DesignRecord(Record):
     weight: str | None = None
     survey_strata: str | None = None
     survey_cluster: str | None = None
+    public_use: bool = False
 
 
 class PlanSummary(Record):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -13,6 +13,8 @@ from .evidence import Evidence
 from .packaging import Packaging
 from .reading import Reading
 from .rules import Rule
+
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class Design(StrEnum):
@@ -27,8 +29,9 @@ class Selective(Record):
 
     keys: tuple[str, ...] = ()
     k: int = Field(default=5, ge=2)
-    rate: float = Field(default=0.1, gt=0, le=1)
-    rates: dict[str, float] = Field(default_factory=dict)
+    # The share of all records to replace, overall or by key. Unset, it is every risky record.
+    rate: Share | None = None
+    rates: dict[str, Share] = Field(default_factory=dict)
     # How the public-use file coarsens the restricted-use file: role, round_to and merge_levels.
     public_use: dict[str, ColumnSpec] = Field(default_factory=dict)
 
@@ -53,7 +56,7 @@ class Spec(Record):
     visit_sequence: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
     rows: int | None = Field(default=None, ge=10, le=10_000_000)
-    subsample: float = Field(default=1, gt=0, le=1)
+    subsample: Share = 1
     pseudonymous_groups: bool = False
     merge_small_groups: bool = False
     selective: Selective = Selective()
@@ -64,7 +67,19 @@ class Spec(Record):
     package: Packaging = Packaging()
 
     def column(self, name: str) -> ColumnSpec:
-        return self.columns.get(name, ColumnSpec())
+        return self.columns.get(name) or _AUTOMATIC
+
+    @property
+    def changes_keys_only(self) -> bool:
+        return self.design in (Design.SELECTIVE, Design.SWAP)
+
+    @property
+    def file_counts(self) -> tuple[int, int]:
+        """Imputations and syntheses. A second selective file would show which rows are real."""
+        return (1, 1) if self.changes_keys_only else (self.imputations, self.syntheses)
+
+
+_AUTOMATIC = ColumnSpec()
 
 
 def parse_spec(settings: Mapping[str, Any]) -> Spec:

@@ -1,0 +1,122 @@
+import os
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from synthweb.engine.spec import Design, MethodName, Role, Spec, parse_spec
+from synthweb.engine.spec.files import read_settings
+
+from ..offline import OfflineCommand
+
+# Below this many cells, starting more processes costs more than it saves.
+CELLS_FOR_WORKERS = 300_000
+BAR = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}, {remaining} left"
+SETTINGS = (
+    *("id", "groups", "weight", "survey_strata", "survey_cluster"),
+    *("method", "design", "imputations", "syntheses", "minimum_size", "rows"),
+)
+ROLES = {"keep": Role.KEEP, "drop": Role.DROP, "auxiliary": Role.AUXILIARY}
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def natural(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("must be a whole number that is not negative")
+    return int(text)
+
+
+class Command(OfflineCommand):
+    help = "Impute and synthesise a file. Writes DIR/release to hand out, and DIR/confidential."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", type=Path, metavar="FILE")
+        add("--out", type=Path, metavar="DIR", required=True)
+        add("--spec", type=Path, metavar="FILE.toml", help="any setting; options here override it")
+        add("--id", metavar="COL", help="the column that gets fresh ids")
+        add("--groups", type=names, metavar="COLS", help="outermost first: district,school")
+        for option, meaning in (
+            ("--keep", "released unchanged"),
+            ("--drop", "left out"),
+            ("--auxiliary", "that inform the models and are never released"),
+            ("--keys", "that an intruder may know"),
+            ("--sensitive", "that an intruder may want"),
+        ):
+            add(option, type=names, action="extend", metavar="COLS", help=f"columns {meaning}")
+        add("--weight", metavar="COL", help="the survey weight")
+        add("--survey-strata", metavar="COL")
+        add("--survey-cluster", metavar="COL")
+        add("--method", choices=[name.value for name in MethodName], help="default: multilevel")
+        add("--design", choices=[design.value for design in Design], help="default: partial")
+        add("--rows", type=int, metavar="N", help="rows in each file of a full synthesis")
+        add("--imputations", type=int, metavar="N", help="default: 5")
+        add("--syntheses", type=int, metavar="N", help="for each imputation; default: 4")
+        add("--minimum-size", type=int, metavar="N", help="the smallest group used; default: 10")
+        add("--seed", type=natural, metavar="N", help="keep it secret; default: a random one")
+        add("--workers", type=natural, metavar="N", help="default: one for each core")
+
+    def handle(self, *, file: Path, out: Path, **options: Any) -> None:
+        from tqdm import tqdm
+
+        from synthweb.engine.evaluate import Report
+        from synthweb.engine.pipeline.folder import check_unused, scratch_in, write_results
+        from synthweb.engine.pipeline.local import run_locally
+        from synthweb.engine.pipeline.run import REPORT
+        from synthweb.engine.pipeline.store import FolderStore
+        from synthweb.engine.read import read_path, settled
+
+        spec = spec_from(options)
+        check_unused(out)
+        table, account = read_path(file, spec.reading)
+        kernel = settled(table, account)
+        large = kernel.rows * len(kernel.names) >= CELLS_FOR_WORKERS
+        workers = options["workers"] or ((os.cpu_count() or 1) if large else 1)
+        # Unwinding removes the working files, which hold the kernel.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+        with (
+            scratch_in(out) as scratch,
+            tqdm(total=1.0, bar_format=BAR, leave=False, disable=None) as bar,
+        ):
+
+            def progress(stage: str, done: float) -> None:
+                bar.set_description_str(stage.capitalize(), refresh=False)
+                bar.update(min(done, 1) - bar.n)
+
+            run = run_locally(
+                kernel, spec, options["seed"], FolderStore(scratch), workers, progress
+            )
+            write_results(run, out)
+            report, summary = run.load(REPORT, Report), run.summary
+        for note in (*account.notes, *summary.events):
+            self.stderr.write(f"{note.column}: {note.text}" if note.column else note.text, str)
+        self.stdout.write(
+            f"Wrote {summary.design.imputations * summary.design.syntheses} synthetic file(s) to "
+            f"{out / 'release'}.\nUtility: {report.utility.verdict}. Risk: {report.risk.verdict}. "
+            f"The evidence is in {out / 'confidential' / 'report.json'}."
+        )
+
+
+def spec_from(options: dict[str, Any]) -> Spec:
+    from synthweb.engine.errors import InputError
+
+    written = parse_spec(read_settings(options["spec"]) if options["spec"] else {})
+    settings = written.model_dump(exclude_unset=True)
+    settings |= {name: options[name] for name in SETTINGS if options[name] is not None}
+    given: dict[str, str] = {}
+    for option, role in ROLES.items():
+        for name in options[option] or ():
+            if given.setdefault(name, option) != option:
+                raise InputError(f"“{name}” is in both --{given[name]} and --{option}.")
+            settings.setdefault("columns", {}).setdefault(name, {})["role"] = role
+    for name in ("keys", "sensitive"):
+        if options[name] is not None:
+            settings.setdefault("evidence", {})[name] = options[name]
+    if options["keys"] and parse_spec(settings).changes_keys_only:
+        keys = [key for key in options["keys"] if key not in settings.get("groups", ())]
+        settings.setdefault("selective", {}).setdefault("keys", keys)
+    return parse_spec(settings)

@@ -1,0 +1,98 @@
+"""One chain of imputation, with every parameter drawn from its posterior."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..methods.column import ColumnModel, Training
+from ..plan.constraints import about
+from ..plan.plan import Plan
+from ..plan.summary import Trace
+from ..plan.variables import MISSING, Frame, Variable
+
+# Past this share of shared blanks, a column tied to another by a rule would only echo its draws.
+MISSING_TOGETHER = 0.2
+
+
+def impute(
+    training: Training,
+    random: Callable[[int], np.random.Generator],
+    progress: Callable[[float], None],
+) -> tuple[Frame, list[Trace]]:
+    """Complete `training.observed`, leaving `training.features` up to date with the result.
+
+    Incomplete columns enter the features only once imputed, so the first cycle is a monotone
+    pass and not a random fill that later cycles must forget.
+    """
+    plan, observed, features = training.plan, training.observed, training.features
+    missing = {name: states == MISSING for name, states in observed.states.items()}
+    incomplete = [variable for variable in plan.variables if missing[variable.name].any()]
+    for variable in plan.variables:
+        if not missing[variable.name].any():
+            features.update(variable, observed)
+    streams = {variable.name: random(plan.sequence.index(variable.name)) for variable in incomplete}
+    predictors = {v.name: _predictors(plan, v, missing) for v in incomplete}
+    history: dict[str, list[np.ndarray]] = {variable.name: [] for variable in incomplete}
+    models: dict[str, ColumnModel] = {}
+    cycles = training.spec.cycles
+    known = observed
+    for cycle in range(cycles if incomplete else 0):
+        # Rules look at observed cells and this cycle's draws, so that no old draw locks a new one.
+        known = observed.only(plan.sequence)
+        for position, variable in enumerate(incomplete):
+            name = variable.name
+            # The first cycle's model has not seen every predictor, so it is no start.
+            previous = models[name] if cycle >= 2 else None
+            models[name] = ColumnModel(
+                replace(training, frame=known),
+                variable,
+                predictors[name],
+                ~missing[name],
+                streams[name],
+                previous,
+            )
+            models[name].draw(known, features, missing[name], streams[name])
+            features.update(variable, known)
+            history[name].append(_tracked(variable, observed, known, missing[name]))
+            progress((cycle + (position + 1) / len(incomplete)) / cycles)
+    return known, [_trace(variable, observed, history[variable.name]) for variable in incomplete]
+
+
+def _predictors(plan: Plan, variable: Variable, missing: dict[str, np.ndarray]) -> list[str]:
+    earlier, own = plan.before(variable), missing[variable.name]
+    echoes = {variable.name}
+    for constraint in about(plan.constraints, variable.name):
+        if constraint.finding.kind in ("skip", "recode", "combinations"):
+            echoes.update(
+                name
+                for name in constraint.finding.columns
+                if name not in earlier and missing[name][own].mean() > MISSING_TOGETHER
+            )
+    derived = {variable.name}
+    for other in plan.variables:
+        if derived.intersection(other.sources):
+            derived.add(other.name)
+    return [name for name in plan.sequence if name not in echoes | derived]
+
+
+def _tracked(variable: Variable, observed: Frame, known: Frame, rows: np.ndarray) -> np.ndarray:
+    """The mean and spread of the imputed numbers, or of being in the commonest level."""
+    if variable.is_amount:
+        values = known.numbers[variable.name][rows]
+        values = values[~np.isnan(values)]
+    else:
+        values = known.states[variable.name][rows] == _commonest(variable, observed)
+    return np.array([values.mean(), values.std()]) if len(values) else np.zeros(2)
+
+
+def _commonest(variable: Variable, observed: Frame) -> int:
+    states = observed.states[variable.name]
+    return int(np.bincount(states[states != MISSING], minlength=1).argmax())
+
+
+def _trace(variable: Variable, observed: Frame, history: list[np.ndarray]) -> Trace:
+    level = variable.levels[_commonest(variable, observed)].text or "blank"
+    means, spreads = np.array(history).T.tolist()
+    statistic = "mean" if variable.is_amount else f"share of “{level}”"
+    return Trace(column=variable.name, statistic=statistic, means=means, spreads=spreads)

@@ -1,0 +1,1 @@
+"""Column methods, and the array forms that they work on."""

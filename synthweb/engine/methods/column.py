@@ -1,0 +1,241 @@
+"""One column's model, for imputation and synthesis alike: first its level, then its number.
+
+This is where the rules and the safety defaults are applied, whatever the method.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..plan.constraints import Limits, allowed_levels, number_limits
+from ..plan.plan import Plan
+from ..plan.variables import MISSING, Frame, Variable
+from ..spec import Spec
+from .allowed import FREE, Allowed
+from .contract import LevelModel, LevelTarget, NumberModel, NumberTarget, Options, Predictors
+from .features import Features
+from .margin import Margin
+from .registry import METHODS
+from .selection import SAMPLE, choose_features, spaced
+from .units import units_of
+
+MOST_FEATURES = 60
+MOST_LEVELS_TO_CHOOSE_BY = 8
+REDRAWS = 6
+
+
+@dataclass(frozen=True)
+class Training:
+    """Real rows to learn from. `frame` may be completed; `observed` never is.
+
+    `weights` turn each group's rows here into its people in the whole kernel. They are 1 but for
+    the control, which keeps the release's list of small groups.
+    """
+
+    spec: Spec
+    plan: Plan
+    frame: Frame
+    observed: Frame
+    features: Features
+    weights: np.ndarray
+    proper: bool
+
+
+class ColumnModel:
+    """Fitted on `rows` (a mask), from the columns in `predictors`."""
+
+    def __init__(
+        self,
+        training: Training,
+        variable: Variable,
+        predictors: Sequence[str],
+        rows: np.ndarray,
+        rng: np.random.Generator,
+        previous: "ColumnModel | None" = None,
+    ) -> None:
+        spec, frame = training.spec, training.frame
+        self.variable, self._names, self._proper = variable, predictors, training.proper
+        self._constraints, self._settings = training.plan.constraints, spec.column(variable.name)
+        self._levels: LevelModel | None = None
+        self._number: NumberModel | None = None
+        self.features, self._required = np.arange(0), 0
+
+        units = units_of(frame.groups, variable.depth)
+        earlier = frame.only(training.plan.before(variable))
+        allowed = units.allowed(allowed_levels(self._constraints, earlier, variable))
+        states, rows = units.pick(frame.states[variable.name]), units.pick(rows)
+        numbers = units.pick(frame.number(variable.name))
+        self._counts = np.bincount(states[states != MISSING], minlength=len(variable.levels))
+        level_rows = np.flatnonzero(rows & (allowed.forced() == FREE) & allowed.permits(states))
+        number_rows = np.flatnonzero(rows & (states == variable.open))
+        minimum = spec.minimum_size
+        if variable.depth is not None:
+            minimum = min(minimum, max(2, len(number_rows) // 10))
+        if variable.open >= 0:
+            source = (
+                numbers[number_rows] if len(number_rows) >= minimum else numbers[~np.isnan(numbers)]
+            )
+            self._margin = Margin(
+                source if len(source) else np.zeros(1), minimum, variable.decimals
+            )
+        if limits := variable.open >= 0 and number_limits(self._constraints, earlier, variable):
+            number_rows = number_rows[np.less(*units.limits(limits))[number_rows]]
+        needs_number = len(number_rows) >= max(minimum, 3) and self._margin.low < self._margin.high
+        if not len(level_rows) and not needs_number:
+            return
+
+        if previous and len(previous.features):
+            self.features, self._required = previous.features, previous._required
+        else:
+            previous = None
+            self._choose(training, np.union1d(level_rows, number_rows), states, numbers)
+        design = self._predictors(training.features)
+        observed = units.pick(training.observed.states[variable.name]) != MISSING
+        name = self._settings.method or spec.method
+        if training.proper:
+            name = self._settings.imputation_method or spec.imputation_method or name
+        method = METHODS[name]
+        options = Options(training.proper, spec.minimum_size, spec.leaf_size, self._settings.family)
+
+        if len(level_rows):
+            taken = design.take(level_rows)
+            target = LevelTarget(
+                values=states[level_rows],
+                observed=observed[level_rows],
+                people=self._people(training, taken, observed[level_rows]),
+                numbers=np.full(len(variable.levels), np.nan)
+                if variable.is_code
+                else variable.numbers,
+                allowed=allowed.take(level_rows),
+            )
+            self._levels = method.fit_levels(
+                taken, target, options, rng, previous and previous._levels
+            )
+        if needs_number:
+            taken = design.take(number_rows)
+            number = NumberTarget(
+                values=self._margin.protect(numbers[number_rows]),
+                observed=observed[number_rows],
+                people=self._people(training, taken, observed[number_rows]),
+                margin=self._margin,
+            )
+            self._number = method.fit_number(
+                taken, number, options, rng, previous and previous._number
+            )
+
+    def draw(
+        self, known: Frame, features: Features, rows: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """Fill these rows (a mask) of the column in `known`, keeping the rules with what it holds."""
+        variable = self.variable
+        units = units_of(known.groups, variable.depth)
+        wanted = units.pick(rows)
+        design = self._predictors(features) if self._levels or self._number else None
+        allowed = units.allowed(allowed_levels(self._constraints, known, variable))
+        states = allowed.forced().astype(np.int32)
+        free = np.flatnonzero(wanted & (states == FREE))
+        if len(free) and design and self._levels:
+            states[free] = self._levels.draw(design.take(free), allowed.take(free), rng)
+        elif len(free):
+            states[free] = _draw_from_counts(self._counts, allowed.take(free), rng)
+
+        numbers = variable.numbers[states]
+        if len(open_rows := np.flatnonzero(wanted & (states == variable.open))):
+            limits = number_limits(self._constraints, known, variable)
+            if limits:
+                low, high = limits = units.limits(limits)
+                numbers[open_rows] = low[open_rows]
+                open_rows = open_rows[low[open_rows] < high[open_rows]]
+                limits = low[open_rows], high[open_rows]
+            if len(open_rows):
+                numbers[open_rows] = self._draw_numbers(design, open_rows, limits, rng)
+        known.put(variable, rows, units.spread(states)[rows], units.spread(numbers)[rows])
+
+    def _draw_numbers(
+        self,
+        design: Predictors | None,
+        rows: np.ndarray,
+        limits: Limits | None,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        taken = design.take(rows) if design else None
+
+        def draw() -> np.ndarray:
+            if taken and self._number:
+                return self._number.draw(taken, rng)
+            return rng.choice(self._margin.quantiles(1_000), len(rows))
+
+        def finish(draws: np.ndarray) -> np.ndarray:
+            return (
+                self._margin.nearest_real(draws)
+                if self._proper
+                else self._margin.release(draws, rng)
+            )
+
+        draws = draw()
+        numbers = finish(draws)
+        if limits is None:
+            return numbers
+        for _ in range(REDRAWS):
+            outside = (numbers < limits[0]) | (numbers > limits[1])
+            if not outside.any():
+                break
+            draws[outside] = draw()[outside]
+            numbers = finish(draws)
+        return np.clip(numbers, *limits)
+
+    def _choose(
+        self, training: Training, rows: np.ndarray, states: np.ndarray, numbers: np.ndarray
+    ) -> None:
+        """The weight and any predictors that the steward named are never selected away."""
+        features, variable = training.features, self.variable
+        asked = self._settings.predictors
+        names = [name for name in self._names if asked is None or name in asked]
+        required = [
+            name for name in self._names if name == training.spec.weight or name in (asked or ())
+        ]
+        first = features.positions(required)
+        self.features = np.append(first, features.positions(n for n in names if n not in required))
+        self._required = len(first)
+        units = units_of(training.frame.groups, variable.depth)
+        most = int(np.clip(len(rows) // units.per_term, 1, MOST_FEATURES))
+        if len(self.features) <= most:
+            return
+        rows = rows[spaced(len(rows), SAMPLE)]
+        if variable.depth is None:
+            x = features.sample(self.features, rows)
+        else:
+            x = self._predictors(features).x[-1 - len(self.features) : -1, rows]
+        commonest = np.argsort(-self._counts, kind="stable")[:MOST_LEVELS_TO_CHOOSE_BY]
+        y = [states[rows] == level for level in commonest]
+        if variable.is_amount and not np.isnan(numbers[rows]).all():
+            y += 2 * [np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))]
+        self.features = self.features[choose_features(x, np.array(y, float), most, self._required)]
+
+    def _predictors(self, features: Features) -> Predictors:
+        asked = features.asked_terms(self._settings, self._names)
+        predictors = features.predictors(self.features, self._required, asked)
+        return units_of(features.groups, self.variable.depth).predictors(predictors)
+
+    def _people(self, training: Training, taken: Predictors, observed: np.ndarray) -> np.ndarray:
+        """Each group's people with an observed value."""
+        counts = taken.groups.sums(observed)
+        if self.variable.depth is None:
+            counts = np.round(counts * training.weights)
+        if not training.proper:
+            return counts
+        # Imputed values stay confidential and a small group's are not used, so it may inform its
+        # own. A large group with few observed values must not spread those over everyone.
+        minimum = training.spec.minimum_size
+        if self.variable.depth is not None:
+            return np.maximum(counts, minimum)
+        return np.where(training.frame.groups.sizes * training.weights < minimum, minimum, counts)
+
+
+def _draw_from_counts(counts: np.ndarray, allowed: Allowed, rng: np.random.Generator) -> np.ndarray:
+    """For rows in a situation that no real row was in."""
+    running = np.cumsum(allowed.patterns * (counts + 1e-6), axis=1)
+    running = running / running[:, -1:] + np.arange(len(running))[:, None]
+    chance = allowed.index + rng.uniform(1e-9, 1 - 1e-9, len(allowed.index))
+    return np.searchsorted(running.ravel(), chance) % len(counts)

@@ -1,0 +1,125 @@
+"""Columns as predictors: indicators of their levels and their standardised numbers."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..plan.variables import Frame, Variable
+from ..spec import ColumnSpec
+from .contract import Predictors
+from .groups import Groups
+from .margin import Margin
+
+MOST_INDICATORS = 24
+# A small group's mean says little, so it is shrunk as if this many average people were added.
+PRIOR_PEOPLE = 4
+# The smallest groups share one size, so that no coefficient belongs to a few of them alone.
+PEOPLE_AT_SMALLEST_SIZE = 5
+
+
+class Coding:
+    """How one column becomes features. An unknown cell gets zeros."""
+
+    def __init__(self, variable: Variable, real: Frame, minimum: int) -> None:
+        self.name = variable.name
+        counts = np.bincount(real.states[self.name] + 1, minlength=len(variable.levels) + 1)[1:]
+        present = np.flatnonzero(counts)
+        self._margin = None
+        numbers = real.number(self.name)
+        numbers = numbers[~np.isnan(numbers)]
+        reference = {int(counts.argmax())}
+        if (
+            variable.is_amount
+            and len(numbers)
+            and (variable.open >= 0 or variable.numeric.sum() > 2)
+        ):
+            self._margin = Margin(numbers, minimum, variable.decimals)
+            points = present[variable.numeric[present]]
+            reference = {variable.open} if variable.open >= 0 else {points[0], points[-1]}
+        self._curved = bool(self._margin and variable.open >= 0 and self._margin.skewed)
+        commonest = present[np.argsort(-counts[present], kind="stable")]
+        indicated = [k for k in commonest if k not in reference and counts[k] >= minimum]
+        self._levels = sorted(indicated[:MOST_INDICATORS])
+        self.width = bool(self._margin) + self._curved + len(self._levels)
+
+    def write(self, frame: Frame, out: np.ndarray) -> None:
+        if margin := self._margin:
+            numbers = np.clip(frame.number(self.name), margin.low, margin.high)
+            out[0] = margin.standard(numbers)
+            if self._curved:
+                out[1] = margin.scores(numbers)
+            out[: 1 + self._curved, np.isnan(numbers)] = 0
+        states = frame.state(self.name)
+        for row, level in enumerate(self._levels, self.width - len(self._levels)):
+            out[row] = states == level
+
+
+class Features:
+    """Every column's features for one frame, in the visit sequence. They start as zeros."""
+
+    def __init__(self, codings: Sequence[Coding], groups: Groups, minimum: int) -> None:
+        self.groups = groups
+        self._codings = {coding.name: coding for coding in codings}
+        ends = np.cumsum([0, *(coding.width for coding in codings)])
+        self._slices = {c.name: slice(ends[k], ends[k + 1]) for k, c in enumerate(codings)}
+        self._x = np.zeros((ends[-1], len(groups.index)), np.float32)
+        self._means = np.zeros((ends[-1], groups.count))
+        self._varies = np.zeros(ends[-1], bool)
+        self._minimum = minimum
+        self.set_sizes(groups.sizes)
+
+    def set_sizes(self, sizes: np.ndarray) -> None:
+        rising = np.sort(sizes)
+        crowd = np.searchsorted(np.cumsum(rising), PEOPLE_AT_SMALLEST_SIZE * self._minimum)
+        self._size = np.log(np.maximum(sizes, max(1, rising[min(crowd, len(rising) - 1)])))
+
+    def update(self, variable: Variable, frame: Frame) -> None:
+        rows = self._slices[variable.name]
+        self._codings[variable.name].write(frame, self._x[rows])
+        sums, sizes = self.groups.sums(self._x[rows]), self.groups.sizes
+        overall = sums.sum(axis=1, keepdims=True) / sizes.sum()
+        self._means[rows] = (sums - overall * sizes) / (sizes + PRIOR_PEOPLE)
+        self._varies[rows] = variable.depth is None
+
+    def positions(self, names: Iterable[str]) -> np.ndarray:
+        every = np.arange(len(self._x))
+        return np.concatenate([every[:0], *(every[self._slices[name]] for name in names)])
+
+    def owners(self, positions: np.ndarray) -> set[str]:
+        chosen = np.zeros(len(self._x), bool)
+        chosen[positions] = True
+        return {name for name, rows in self._slices.items() if chosen[rows].any()}
+
+    def matrix(self, positions: np.ndarray) -> np.ndarray:
+        if np.array_equal(positions, np.arange(len(positions))):
+            return self._x[: len(positions)]
+        return self._x[positions]
+
+    def sample(self, positions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self._x[np.ix_(positions, rows)]
+
+    def predictors(self, positions: np.ndarray, required: int, asked: np.ndarray) -> Predictors:
+        """`asked` are further features, which come first and are required too."""
+        x = (
+            np.concatenate([asked, self.matrix(positions)])
+            if len(asked)
+            else self.matrix(positions)
+        )
+        size = self._size - self._size @ self.groups.sizes / len(self.groups.index)
+        context = np.vstack([size, self._means[positions[self._varies[positions]]]])
+        return Predictors(x, context, self.groups, required + len(asked))
+
+    def asked_terms(self, settings: ColumnSpec, known: Sequence[str]) -> np.ndarray:
+        """The interactions and powers that the steward chose, among the `known` columns."""
+        terms = [self._x[:0]]
+        for left, right in settings.interactions:
+            if left in known and right in known:
+                terms += [
+                    feature * self._x[self._slices[right]]
+                    for feature in self._x[self._slices[left]]
+                ]
+        for name, degree in settings.polynomials.items():
+            if name in known:
+                linear = self._x[self._slices[name]][:1]
+                terms += [linear**power for power in range(2, degree + 1)]
+        return np.concatenate(terms)

@@ -1,0 +1,80 @@
+"""A tree with large leaves, to catch the curves and unequal spread that the linear part misses."""
+
+import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
+
+from ..selection import spaced
+
+SAMPLE = 6_000
+MOST_LEAVES = 32
+MOST_FEATURES = 8
+
+
+class Leaves:
+    def __init__(
+        self,
+        x: np.ndarray,
+        coefficients: np.ndarray,
+        fitted: np.ndarray,
+        residuals: np.ndarray,
+        leaf_size: int,
+    ) -> None:
+        sample = spaced(len(fitted), SAMPLE)
+        self._tree = None
+        if not len(x) or len(fitted[sample]) < 2 * leaf_size:
+            return
+        x, fitted, residuals = x[:, sample], fitted[sample], residuals[sample]
+        residuals = residuals / (residuals.std() or 1)
+        spread = np.abs(residuals) - np.abs(residuals).mean()
+        deviations = x.std(axis=1)
+        on_mean = np.abs(coefficients[: len(x)]) * deviations
+        on_spread = 2 * np.abs(x @ spread) / len(spread) / (deviations + 1e-6)
+        self._features = np.argsort(-np.maximum(on_mean, on_spread), kind="stable")[:MOST_FEATURES]
+        # Residuals alone offer no first split, being unrelated to every feature; the fit does.
+        outputs = np.column_stack([residuals, 1.5 * spread, 0.3 * fitted / (fitted.std() or 1)])
+        self._tree = DecisionTreeRegressor(
+            max_leaf_nodes=MOST_LEAVES, min_samples_leaf=leaf_size, random_state=0
+        )
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            self._tree.fit(self._inputs(x, fitted), outputs)
+
+    @property
+    def count(self) -> int:
+        return self._tree.tree_.node_count if self._tree else 1
+
+    def of(self, x: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+        if self._tree is None:
+            return np.zeros(len(fitted), np.intp)
+        return self._tree.apply(self._inputs(x, fitted), check_input=False)
+
+    def _inputs(self, x: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+        return np.vstack([x[self._features], fitted.astype(np.float32)]).T
+
+
+def leaf_offsets(leaf: np.ndarray, residuals: np.ndarray, count: int) -> np.ndarray:
+    """Each leaf's mean residual, shrunk by as much as the means look like noise."""
+    sizes = np.bincount(leaf, minlength=count)
+    sums = np.bincount(leaf, residuals, count)
+    noise = residuals.var()
+    signal = ((sums**2 / np.maximum(sizes, 1)).sum() - noise * np.count_nonzero(sizes)) / len(leaf)
+    return sums / (sizes + noise / signal) if signal > 0 and noise > 0 else np.zeros(count)
+
+
+class Donors:
+    """Residuals to draw from, centred within each leaf and scaled to the given variance."""
+
+    def __init__(
+        self, leaf: np.ndarray, residuals: np.ndarray, count: int, variance: float
+    ) -> None:
+        sizes = np.bincount(leaf, minlength=count)
+        centred = residuals - (np.bincount(leaf, residuals, count) / np.maximum(sizes, 1))[leaf]
+        order = np.argsort(leaf.astype(np.int16), kind="stable")
+        self._residuals = centred[order] * np.sqrt(variance / max(centred.var(), 1e-12))
+        # A leaf that has emptied since the tree was grown draws from everyone.
+        self._starts = np.where(sizes > 1, np.cumsum(sizes) - sizes, 0)
+        self._sizes = np.where(sizes > 1, sizes, len(leaf))
+
+    def draw(self, leaf: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        within = (rng.random(len(leaf)) * self._sizes[leaf]).astype(np.intp)
+        return self._residuals[self._starts[leaf] + within]

@@ -1,0 +1,161 @@
+"""Numbers, from a linear mixed model with a tree on its residuals."""
+
+import numpy as np
+
+from ..calibration import FEWEST_GROUPS, tune
+from ..contract import NumberModel, NumberTarget, Options, Predictors
+from ..effects import GroupEffects
+from ..groups import Groups
+from ..mixed import MixedSystem, Solution, predict
+from ..terms import Terms
+from .leaves import Donors, Leaves, leaf_offsets
+from .slopes import Slope, varying_features
+
+PRIOR_PRECISION = 1 / 3**2
+LEAF_SIZE = 50
+ROWS_FOR_PRODUCTS = 200
+MOST_ROUNDS = 25
+
+
+class MultilevelNumber:
+    def __init__(
+        self,
+        predictors: Predictors,
+        target: NumberTarget,
+        options: Options,
+        rng: np.random.Generator,
+        previous: NumberModel | None = None,
+    ) -> None:
+        earlier = previous if isinstance(previous, MultilevelNumber) else None
+        groups, y = predictors.groups, target.margin.scores(target.values)
+        self._margin, self._proper = target.margin, options.proper
+
+        self._terms: Terms = (
+            earlier._terms if earlier else Terms.choose(predictors, y, len(predictors.x))
+        )
+        linear = _Linear(self._terms, predictors, y, earlier._solution if earlier else None)
+        if not earlier and len(y) >= ROWS_FOR_PRODUCTS:
+            self._terms = self._terms.with_products(linear.x, linear.residuals)
+            if self._terms.products:
+                linear = _Linear(self._terms, predictors, y, linear.solution)
+
+        x = linear.x
+        self._guide = linear.solution.coefficients
+        leaf_size = max(options.leaf_size or LEAF_SIZE, options.minimum)
+        self._leaves: Leaves = (
+            earlier._leaves
+            if earlier
+            else Leaves(x, self._guide, linear.fixed, linear.residuals, leaf_size)
+        )
+        leaf = self._leaves.of(x, linear.fixed)
+        self._offsets = leaf_offsets(leaf, linear.residuals, self._leaves.count)
+        if self._offsets.any():
+            # Solving again keeps every linear relationship where the real data has it.
+            y = y - self._offsets[leaf]
+            linear.solve(y, linear.solution)
+        self._solution: Solution = linear.solution
+
+        residuals = linear.residuals
+        self._varying: np.ndarray = (
+            earlier._varying
+            if earlier
+            else varying_features(x[: len(self._terms.features)], residuals, groups)
+        )
+        self._slopes = []
+        for feature in self._varying:
+            self._slopes.append(
+                Slope(x[feature], residuals, groups, target.observed, options.minimum)
+            )
+            residuals = residuals - self._slopes[-1].fitted
+
+        self._coefficients, variances = self._solution.coefficients, self._solution.variances
+        noise, fixed = self._solution.noise, linear.fixed
+        if options.proper:
+            self._coefficients = self._solution.draw_coefficients(rng)
+            variances = self._solution.draw_variances(rng)
+            freedom = max(len(y) - len(self._coefficients), 4)
+            noise *= freedom / rng.chisquare(freedom)
+            fixed = predict(x, linear.context, groups, self._coefficients)
+        self._effects = GroupEffects(
+            groups,
+            groups.means(y - fixed),
+            groups.sizes / noise,
+            variances,
+            target.people,
+            options.minimum,
+        )
+        explained = min(sum(slope.explained for slope in self._slopes), 0.9 * noise)
+        self._donors = Donors(leaf, residuals, self._leaves.count, noise - explained)
+        if not options.proper:
+            self._steepness = _steepness(target.values, fixed + self._offsets[leaf])
+            enough = np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
+            self._icc = groups.icc(target.values) if enough else np.nan
+
+    def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray:
+        groups = predictors.groups
+        x, context = self._terms.design(predictors)
+        leaf = self._leaves.of(x, predict(x, context, groups, self._guide))
+        fixed = predict(x, context, groups, self._coefficients) + self._offsets[leaf]
+        effects = groups.spread(self._effects.draw(groups, rng, proper=self._proper))
+        noise = self._donors.draw(leaf, rng)
+        for feature, slope in zip(self._varying, self._slopes, strict=True):
+            noise += slope.draw(x[feature], groups, rng, proper=self._proper)
+        if self._proper:
+            return self._margin.unscore(fixed + effects + noise)
+        return self._calibrated(fixed, effects, noise, groups)
+
+    def _calibrated(
+        self, fixed: np.ndarray, effects: np.ndarray, noise: np.ndarray, groups: Groups
+    ) -> np.ndarray:
+        """Mapping back to a coarse or skewed scale weakens relationships. Scale the fixed part
+        and the group effects until, on that scale, they are as strong as in the real data."""
+        quantiles = self._margin.quantiles(len(fixed))
+        total = (fixed + effects + noise).var()
+        if not total > 0:
+            return noise
+
+        def released(latent: np.ndarray) -> np.ndarray:
+            values = np.empty(len(latent))
+            values[np.argsort(latent)] = quantiles
+            return values
+
+        if self._steepness > 0 and fixed.var() > 1e-4 * total:
+            rest = effects + noise
+            fixed = fixed * tune(
+                lambda gain: _steepness(released(gain * fixed + rest), fixed) / self._steepness - 1,
+                gradient=rest.var() / total,
+                tolerance=0.004,
+                most=1.5,
+            )
+        rest = fixed + noise
+        if np.isnan(self._icc):
+            return rest + effects
+        return rest + effects * tune(
+            lambda scale: groups.icc(released(rest + scale * effects)) - self._icc,
+            gradient=2 * (1 - self._icc) * effects.var() / total,
+            tolerance=0.0002 + 0.003 * abs(self._icc),
+            most=2,
+        )
+
+
+class _Linear:
+    def __init__(
+        self, terms: Terms, predictors: Predictors, y: np.ndarray, start: Solution | None
+    ) -> None:
+        self.x, self.context = terms.design(predictors)
+        self._groups = predictors.groups
+        self._system = MixedSystem(self.x, self.context, self._groups, PRIOR_PRECISION)
+        self.solve(y, start)
+
+    def solve(self, y: np.ndarray, start: Solution | None) -> None:
+        variances, noise = (start.variances, start.noise) if start else (None, 0.5)
+        self.solution = self._system.solve(
+            y, variances, noise, rounds=MOST_ROUNDS, estimate_noise=True
+        )
+        self.fixed = predict(self.x, self.context, self._groups, self.solution.coefficients)
+        self.residuals = y - self.fixed - self._groups.spread(self.solution.effects)
+
+
+def _steepness(values: np.ndarray, fixed: np.ndarray) -> float:
+    centred = fixed - fixed.mean()
+    return float(values @ centred / max(centred @ centred, 1e-12))

@@ -1,0 +1,154 @@
+"""A column of levels as a tree of yes/no questions, so that any binary model can draw it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from .allowed import Allowed
+from .calibration import highest, rounded_count
+from .contract import LevelTarget, Predictors
+from .selection import SAMPLE, spaced
+
+# Levels are peeled off one by one up to here; beyond it they are halved, which is far cheaper.
+LONGEST_CHAIN = 8
+# Questions about fewer than this share of the rows are answered from their shares alone.
+SMALLEST_MODELLED_SHARE = 1 / 64
+FEWEST_CASES = 3
+
+
+class Answerer(Protocol):
+    def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray: ...
+
+
+# Fits one question from its predictors, its answers and its path from the root.
+FitQuestion = Callable[[Predictors, np.ndarray, str], Answerer]
+# May take over a whole branch, given its levels and rows. Its draws are levels.
+FitBranch = Callable[[np.ndarray, np.ndarray], Answerer | None]
+
+
+@dataclass(frozen=True)
+class _Question:
+    yes: np.ndarray
+    no: np.ndarray
+    share: float
+    model: Answerer | None
+
+
+class SplitTree:
+    """With `previous`, asks the same questions again. With `exact`, keeps unmodelled shares exact."""
+
+    def __init__(
+        self,
+        predictors: Predictors,
+        target: LevelTarget,
+        fit_question: FitQuestion,
+        *,
+        exact: bool,
+        fit_branch: FitBranch | None = None,
+        previous: "SplitTree | None" = None,
+    ) -> None:
+        self.questions: dict[str, _Question] = {}
+        self._branches: dict[str, Answerer] = {}
+        self._levels = np.arange(len(target.numbers))
+        self._exact = exact
+        counts = np.bincount(target.values, minlength=len(self._levels))
+        places = _places(predictors, target, counts)
+        pending = [("", self._levels, np.arange(predictors.rows))]
+        while pending:
+            path, levels, rows = pending.pop()
+            if len(levels) < 2:
+                continue
+            if fit_branch and (branch := fit_branch(levels, rows)):
+                self._branches[path] = branch
+                continue
+            if previous:
+                yes, no = previous.questions[path].yes, previous.questions[path].no
+            else:
+                yes, no = _split(levels, counts, target.numbers, places)
+            answers = self._among(yes)[target.values[rows]]
+            allowed = target.allowed.take(rows)
+            free = allowed.any_of(yes) & allowed.any_of(no)
+            cases, asked = int(answers[free].sum()), int(free.sum())
+            model = None
+            worth_it = len(rows) >= SMALLEST_MODELLED_SHARE * predictors.rows or len(counts) <= 32
+            if worth_it and min(cases, asked - cases) >= FEWEST_CASES:
+                model = fit_question(predictors.take(rows[free]), answers[free], path)
+            share = cases / asked if asked else (answers.sum() + 0.5) / (len(rows) + 1)
+            self.questions[path] = _Question(yes, no, share, model)
+            pending += [(f"{path}y", yes, rows[answers]), (f"{path}n", no, rows[~answers])]
+
+    def draw(
+        self, predictors: Predictors, allowed: Allowed, rng: np.random.Generator
+    ) -> np.ndarray:
+        values = np.empty(predictors.rows, np.int32)
+        pending = [("", self._levels, np.arange(predictors.rows))]
+        while pending:
+            path, levels, rows = pending.pop()
+            if len(levels) == 1 or not len(rows):
+                values[rows] = levels[0]
+            elif path in self._branches:
+                values[rows] = self._branches[path].draw(predictors.take(rows), rng)
+            else:
+                question, here = self.questions[path], allowed.take(rows)
+                answers = here.any_of(question.yes)
+                free = np.flatnonzero(answers & here.any_of(question.no))
+                if len(free):
+                    answers[free] = self._answer(question, predictors, rows[free], rng)
+                pending.append((f"{path}y", question.yes, rows[answers]))
+                pending.append((f"{path}n", question.no, rows[~answers]))
+        return values
+
+    def _answer(
+        self,
+        question: _Question,
+        predictors: Predictors,
+        rows: np.ndarray,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        if question.model:
+            return question.model.draw(predictors.take(rows), rng)
+        if self._exact:
+            return highest(rng.random(len(rows)), rounded_count(question.share, len(rows), rng))
+        return rng.random(len(rows)) < question.share
+
+    def _among(self, levels: np.ndarray) -> np.ndarray:
+        marks = np.zeros(len(self._levels), bool)
+        marks[levels] = True
+        return marks
+
+
+def _split(
+    levels: np.ndarray, counts: np.ndarray, numbers: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    numeric = ~np.isnan(numbers[levels])
+    if numeric.any() and not numeric.all():
+        return levels[numeric], levels[~numeric]
+    if not numeric.any():
+        if len(levels) <= LONGEST_CHAIN or counts[levels].max() > 0.3 * counts[levels].sum():
+            commonest = levels == levels[counts[levels].argmax()]
+            return levels[commonest], levels[~commonest]
+        levels = levels[np.argsort(places[levels], kind="stable")]
+    running = np.cumsum(counts[levels] + 1e-3)
+    middle = int(np.abs(running[:-1] - running[-1] / 2).argmin()) + 1
+    return levels[middle:], levels[:middle]
+
+
+def _places(predictors: Predictors, target: LevelTarget, counts: np.ndarray) -> np.ndarray:
+    """The levels along the direction in which their people differ most, so that like go together."""
+    if len(counts) <= LONGEST_CHAIN or not len(predictors.x):
+        return np.zeros(len(counts))
+    centres, sizes = level_centres(predictors.x, target.values, len(counts))
+    direction = np.linalg.eigh(centres * sizes @ centres.T)[1][:, -1]
+    return direction @ centres
+
+
+def level_centres(x: np.ndarray, values: np.ndarray, levels: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each level's mean of the standardised features (features by levels), and its rows."""
+    sample = spaced(len(values), SAMPLE)
+    x, values = x[:, sample], values[sample]
+    sizes = np.bincount(values, minlength=levels)
+    x = (x - x.mean(axis=1, keepdims=True)) / (x.std(axis=1, keepdims=True) + 1e-3)
+    sums = np.array([np.bincount(values, feature, levels) for feature in x]).reshape(-1, levels)
+    return sums / np.maximum(sizes, 1), sizes

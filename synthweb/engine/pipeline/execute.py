@@ -1,0 +1,27 @@
+"""Running one step."""
+
+from threadpoolctl import threadpool_limits
+
+from ..evaluate import evaluate_run
+from ..package import write_package
+from .nest import Nest
+from .planning import plan_run
+from .run import REPORT, Run
+from .steps import Progress, Stage
+
+
+def run_step(name: str, run: Run, progress: Progress) -> None:
+    """Steps share the cores, and one BLAS thread gives the same bytes on any number of them."""
+    kind, _, number = name.partition("-")
+    with threadpool_limits(1):
+        match kind:
+            case "plan":
+                plan_run(run)
+            case "nest" | "control":
+                Nest(run, int(number), kind == "control", progress).make()
+            case "evaluate":
+                run.save(REPORT, evaluate_run(run, lambda done: progress(Stage.EVALUATE, done)))
+            case "package":
+                write_package(run)
+            case _:
+                raise ValueError(f"There is no step {name}.")

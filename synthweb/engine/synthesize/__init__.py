@@ -1,0 +1,1 @@
+"""Turning a completed table into synthetic files."""

@@ -1,0 +1,80 @@
+"""From a drawn frame to a file as it is released."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..plan.nesting import numbered
+from ..plan.plan import Encoded, Plan
+from ..plan.variables import MISSING, Frame
+from ..table import Column, NumberColumn, Table, TextColumn
+
+NEW_UNIT = -1
+
+
+def completed_table(plan: Plan, encoded: Encoded, real: Table, completed: Frame) -> Table:
+    """The real table with its missing cells filled, including those that a group's value fills."""
+    columns = []
+    for variable in plan.variables:
+        name = variable.name
+        rows = np.flatnonzero(
+            real[name].blank[encoded.order] | (encoded.frame.states[name] == MISSING)
+        )
+        states, numbers = completed.states[name][rows], completed.number(name)[rows]
+        columns.append(variable.decode(real[name], encoded.order[rows], states, numbers))
+    return real.with_columns(columns)
+
+
+def synthetic_table(
+    plan: Plan,
+    encoded: Encoded,
+    real: Table,
+    drawn: Frame,
+    new_units: bool,
+    rng: np.random.Generator,
+) -> tuple[Table, np.ndarray]:
+    """The released columns but the id, in a fresh row order, and the real row behind each row."""
+    shuffle = rng.permutation(drawn.rows)
+    slots = np.full(drawn.rows, NEW_UNIT) if new_units else encoded.order[shuffle]
+    columns: list[Column] = []
+    for name in plan.released:
+        if name == plan.id:
+            continue
+        column = real[name].take(np.maximum(slots, 0))
+        if name in plan.sequence:
+            variable = plan.variable(name)
+            rows = np.arange(drawn.rows)
+            if variable.redrawn is not None:
+                rows = np.flatnonzero(encoded.redrawn(variable)[shuffle])
+            source = shuffle[rows]
+            column = variable.decode(
+                column, rows, drawn.states[name][source], drawn.number(name)[source]
+            )
+        elif new_units:
+            groups = drawn.groups.above(len(plan.groups) - 1 - plan.groups.index(name))
+            column = numbered(column, groups.index[shuffle], rng)
+        columns.append(column)
+    return Table(columns), slots
+
+
+def with_fresh_ids(table: Table, plan: Plan, file: int, files: int) -> Table:
+    """Ids count on from file to file, so that none suggests a link between files."""
+    if plan.id is None:
+        return table
+    numbers = pa.array(np.arange(table.rows) + file * table.rows + 1).cast(pa.string())
+    padded = pc.utf8_lpad(numbers, len(str(files * table.rows)), "0")
+    ids = TextColumn(name=plan.id, text=pc.binary_join_element_wise("SYN", padded, ""))
+    return table.with_columns([ids]).select(plan.released)
+
+
+def with_weight_total(table: Table, name: str, completed: Frame) -> Table:
+    """Scale the synthetic weights to the population that the real ones add up to."""
+    column = table[name]
+    assert isinstance(column, NumberColumn)
+    values = column.values * np.nansum(completed.numbers[name]) / np.nansum(column.values)
+    if column.decimals is not None:
+        unit = 10.0**-column.decimals
+        values = np.round(np.where(values > 0, np.maximum(values, unit), values), column.decimals)
+    return table.with_columns([replace(column, values=values)])
