@@ -1,0 +1,22 @@
+"""How useful and how risky a set of synthetic files is. Everything here is confidential.
+
+Pages import the records and the checks, so the measures are imported only when they are run.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from .propose import evidence_problems, propose_evidence
+from .report import Report
+
+if TYPE_CHECKING:
+    from ..pipeline.run import Run
+
+__all__ = ["Report", "evaluate_run", "evidence_problems", "propose_evidence"]
+
+
+def evaluate_run(run: "Run", progress: Callable[[float], None]) -> Report:
+    """All the evidence about a run. It also writes the package's fitness-for-use sheet."""
+    from .assess import assess_run
+
+    return assess_run(run, progress)

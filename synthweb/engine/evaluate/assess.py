@@ -1,0 +1,62 @@
+"""From a study to its report."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ..pipeline.run import RELEASE, Run
+from .checks import Check
+from .fitness import fitness_sheet, grade_fitness
+from .report import FITNESS_SHEET, OVERVIEW, Report
+from .risk.identifiers import check_identifiers
+from .risk.measure import measure_risk
+from .study import Study
+from .study.of_run import real_identifiers, study_of_run
+from .utility.alternatives import compare_alternatives
+from .utility.figures import Breach
+from .utility.measure import measure_utility
+
+
+def assess(
+    study: Study,
+    identifiers: Check,
+    breaches: Iterable[Breach] = (),
+    notes: Iterable[str] = (),
+    progress: Callable[[float], None] = lambda done: None,
+) -> Report:
+    # A figure that does not exist, such as the mean of nobody, is NaN until it is stored as None.
+    with np.errstate(all="ignore"):
+        utility = measure_utility(study, list(breaches), lambda done: progress(0.45 * done))
+        risk = measure_risk(study, identifiers, lambda done: progress(0.45 + 0.5 * done))
+        alternatives = compare_alternatives(study, risk.at_risk)
+    report = Report(
+        rows=study.real.rows,
+        files=len(study.files),
+        groups=study.groups,
+        notes=tuple(notes),
+        utility=utility,
+        risk=risk,
+        alternatives=alternatives,
+        fitness=grade_fitness(utility),
+    )
+    return Report.model_validate_json(report.model_dump_json())
+
+
+def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
+    logs = run.logs()
+    breaches = [
+        Breach(
+            rule=finding.text,
+            declared=finding.declared,
+            real=finding.real_breaches,
+            synthetic=sum(sum(log.breaches[position : position + 1]) for log in logs),
+        )
+        for position, finding in enumerate(run.summary.findings)
+    ]
+    identifiers = check_identifiers(real_identifiers(run), (file.table for file in run.files()))
+    report = assess(study_of_run(run), identifiers, breaches, (), progress)
+    run.save(OVERVIEW, report.overview)
+    with run.store.write(RELEASE + FITNESS_SHEET) as stream:
+        stream.write(fitness_sheet(report.fitness))
+    progress(1)
+    return report

@@ -1,0 +1,116 @@
+"""A check's measured figure, and its status under a policy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from math import isfinite
+from statistics import NormalDist
+from typing import Literal
+
+from ..record import Record
+from ..spec.evidence import Policy
+from .catalogue import CHECKS, RISK, Definition, threshold_of
+
+# The chance that noise alone puts one check's interval above the truth. With some fifteen checks
+# of each kind, a release that sits exactly on every threshold would still rarely fail.
+FALSE_ALARM = 0.0025
+
+
+class Status(StrEnum):
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+    NOT_RUN = "not run"
+
+
+class Check(Record):
+    """`low` to `high` is the range that noise leaves open. `columns` are those to blame.
+
+    A check with no `value` either was not run, or passed because there was nothing to attack.
+    """
+
+    name: str
+    title: str
+    status: Status
+    finding: str
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    warn: float | None = None
+    fail: float | None = None
+    columns: tuple[str, ...] = ()
+
+    @property
+    def definition(self) -> Definition:
+        return CHECKS[self.name]
+
+    def under(self, policy: Policy) -> "Check":
+        """Only what noise cannot explain counts, but a risk that may be a failure warns."""
+        limits = threshold_of(self.name, policy)
+        status = self.status
+        if self.value is not None and self.low is not None:
+            fail = float("inf") if limits.fail is None else limits.fail
+            doubtful = self.name in RISK and self.value > fail
+            status = Status.WARN if self.low > limits.warn or doubtful else Status.PASS
+            status = Status.FAIL if self.low > fail else status
+        return self.model_copy(update={"status": status, "warn": limits.warn, "fail": limits.fail})
+
+
+def verdict_of(checks: Iterable[Check]) -> Literal["pass", "fail"]:
+    return "fail" if any(check.status is Status.FAIL for check in checks) else "pass"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One of the comparisons behind a check.
+
+    `noise` is its standard error, and `allowance` the part that a sound release is expected to
+    show. `finding` says what was seen, in a sentence.
+    """
+
+    value: float
+    noise: float
+    finding: str
+    columns: tuple[str, ...] = ()
+    allowance: float = 0
+
+
+def critical_value(comparisons: int) -> float:
+    return NormalDist().inv_cdf(1 - FALSE_ALARM / max(comparisons, 1))
+
+
+def worst(name: str, readings: Iterable[Reading]) -> Check | None:
+    """The reading that is most clearly high, its interval widened for the number looked at."""
+    usable = [r for r in readings if isfinite(r.value + r.noise + r.allowance)]
+    if not usable:
+        return None
+    z = critical_value(len(usable))
+    top = max(usable, key=lambda r: r.value - r.allowance - z * r.noise)
+    low, high = top.value - top.allowance - z * top.noise, top.value + z * top.noise
+    if CHECKS[name].unit == "share" and name in RISK:
+        high = min(high, 1)
+    return Check(
+        name=name,
+        title=CHECKS[name].title,
+        status=Status.PASS,
+        finding=top.finding,
+        value=top.value,
+        low=min(max(low, 0), top.value),
+        high=high,
+        columns=top.columns,
+    )
+
+
+def counted(name: str, value: float, finding: str, columns: tuple[str, ...] = ()) -> Check:
+    """A figure that has no noise."""
+    check = worst(name, [Reading(value, 0, finding, columns)])
+    assert check is not None
+    return check
+
+
+def not_run(name: str, why: str) -> Check:
+    return Check(name=name, title=CHECKS[name].title, status=Status.NOT_RUN, finding=why)
+
+
+def nothing_to_attack(name: str, why: str) -> Check:
+    return Check(name=name, title=CHECKS[name].title, status=Status.PASS, finding=why)

@@ -1,0 +1,1 @@
+"""What an intruder who holds every file could learn about a person."""

@@ -1,0 +1,160 @@
+"""Copies and near copies of real records. Real people's likeness to each other is the yardstick.
+
+Kept columns make each row resemble the person whose slot it fills, for no fault of the models.
+Then only the control can say what is too close.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..checks import Check, Reading, not_run, nothing_to_attack, worst
+from ..study import Cells, Sample, Study
+from .excess import EVERYONE, NEEDS_CONTROL, compare, reading_of
+from .figures import Distances
+from .nearest import Neighbours, blocks_of, comparable, fingerprints, gower_points
+
+COPY_MARGIN = 4 / 3
+QUANTILES = (0.01, 0.05, 0.2, 0.5)
+REAL_ROWS = 6_000
+SYNTHETIC_ROWS = 30_000
+NOTHING_SYNTHESISED = "No personal column is synthesised."
+
+
+def views(study: Study) -> dict[str, bool]:
+    """A copy may have had its groups changed, and few columns match by chance without them."""
+    if not study.known_groups:
+        return {"": False}
+    return {f"in the same “{study.groups[-1]}”": True, "in any group": False}
+
+
+def keeps_personal_columns(study: Study) -> bool:
+    return len(study.synthesised) < len(study.personal)
+
+
+def check_copies(study: Study) -> Check:
+    names = comparable(study, study.personal)
+    if not names:
+        return nothing_to_attack("copies", "No column tells one person from another.")
+    if not study.synthesised:
+        readings = [Reading(1, 0, f"{NOTHING_SYNTHESISED} Every row is a real record.", study.kept)]
+    elif not keeps_personal_columns(study):
+        readings = [r for view in views(study).items() for r in _beyond_chance(study, names, *view)]
+    else:
+        readings = list(_beyond_control(study, names))
+    return worst("copies", readings) or not_run("copies", NEEDS_CONTROL)
+
+
+def _beyond_chance(study: Study, names: list[str], view: str, by_group: bool) -> Iterator[Reading]:
+    groups = Cells(study.real, study.known_groups if by_group else ())
+    complete = np.ones(study.real.rows, bool)
+    for name in (name for name in names if name in study.filled):
+        complete &= study.real.atoms(name) != len(study.variables[name].atoms) - 1
+    source = None
+    for position, (real, file) in enumerate(study.with_sources(study.files), 1):
+        if real is not source:
+            source, hashes = real, fingerprints(real, names, groups.real)
+            distinct, first, counts = np.unique(hashes, return_index=True, return_counts=True)
+            uniques = distinct[counts == 1]
+            chance = _new_person_matches(groups.sizes, groups.real[first], counts)
+            chance = min(1, chance / max(complete.mean(), 0.25))
+        share = _among(uniques, np.sort(fingerprints(file, names, groups.of(file)))).mean()
+        finding = (
+            f"{share:.2%} of file {position}'s rows equal a unique real record"
+            f"{view and ' '}{view}; chance would give {chance:.2%}."
+        )
+        noise = np.sqrt(share * (1 - share) / file.rows + 2 * chance * COPY_MARGIN**2 / real.rows)
+        yield Reading(share - chance, noise, finding, (), chance * (COPY_MARGIN - 1))
+
+
+def _new_person_matches(sizes: np.ndarray, groups: np.ndarray, counts: np.ndarray) -> float:
+    """Good-Turing: a newcomer equals a unique record about as often as a record has one twin."""
+    peers = sizes[groups[counts == 2]]
+    pairs_alike = (counts @ (counts - 1)) / max(sizes @ (sizes - 1), 1)
+    return float(((2 * peers / (peers - 1)).sum() + pairs_alike * (sizes == 1).sum()) / sizes.sum())
+
+
+def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:
+    if (control := study.control) is None:
+        return
+    names = [*study.known_groups, *names]
+    hashes = fingerprints(control.people, names)
+    order = np.argsort(hashes)
+    copied = np.zeros(len(hashes))
+    for file in control.files:
+        copied[order] += _among(np.sort(fingerprints(file, names)), hashes[order])
+    copied /= len(control.files)
+    attack = compare("copies", "", EVERYONE, copied[~control.held_out], copied[control.held_out])
+    reading = reading_of(attack)
+    chance = attack.held_out_rate or 0
+    finding = (
+        f"A file repeats {attack.member_rate:.2%} of members, and {chance:.2%} of those held out."
+    )
+    allowance = (COPY_MARGIN - 1) * chance / max(1 - chance, 0.1)
+    yield Reading(reading.value, reading.noise, finding, study.kept, allowance)
+
+
+def _among(ordered: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    if not len(ordered):
+        return np.zeros(len(hashes), bool)
+    return ordered[np.minimum(np.searchsorted(ordered, hashes), len(ordered) - 1)] == hashes
+
+
+def measure_closeness(study: Study) -> tuple[list[Distances], list[Reading]]:
+    names = comparable(study, study.personal)
+    if not names or keeps_personal_columns(study):
+        return [], []
+    random, real = study.random("closeness"), study.real
+    points = gower_points(real, names)
+    each = max(2_000, min(REAL_ROWS, SYNTHETIC_ROWS // len(study.files)))
+    drawn = [file.take(_some(file, each, random)) for file in study.files]
+    figures, readings = [], []
+    for view, by_group in views(study).items():
+        blocks = blocks_of(study, real, names, by_group=by_group)
+        neighbours = Neighbours(points, blocks.real, blocks.count)
+        rows = _some(real, REAL_ROWS, random)
+        ours = neighbours.nearest(points[rows], blocks.real[rows], apart_from=rows)
+        files = [neighbours.nearest(gower_points(file, names), blocks.of(file)) for file in drawn]
+        if by_group:
+            # Someone alone in a group has no real neighbour to serve as a yardstick.
+            groups = study.group_cells[study.groups[-1]]
+            company = np.append(groups.sizes > 1, False)
+            ours = ours[company[groups.real[rows]]]
+            files = [d[company[groups.of(file)]] for d, file in zip(files, drawn, strict=True)]
+        if not len(ours):
+            continue
+        for position, theirs in enumerate(files, 1):
+            readings += too_close(theirs, ours, f"file {position}'s rows", "real records", view)
+        synthetic, own = (_quantiles(d) for d in (np.concatenate(files), ours))
+        figures.append(Distances(view=view, quantiles=QUANTILES, synthetic=synthetic, real=own))
+    return figures, readings
+
+
+def too_close(
+    distances: np.ndarray, yardstick: np.ndarray, these: str, those: str, view: str = ""
+) -> Iterator[Reading]:
+    """Compare two sets of nearest distances at a few short radii, allowing twice the neighbours."""
+    for radius in {0.0, *_quantiles(yardstick), _quantiles(yardstick)[0] / 2} - {np.inf}:
+        if not len(distances):
+            return
+        share, base = ((side <= radius + 1e-7).mean() for side in (distances, yardstick))
+        allowed = 1 - (1 - base) ** 2
+        if allowed < 0.9:
+            variance = share * (1 - share) / len(distances)
+            variance += 8 * base * (1 - base) ** 3 / len(yardstick)
+            finding = (
+                f"{share:.1%} of {these} lie within {radius:.3g} of their nearest record"
+                f"{view and ' '}{view}, against {base:.1%} of {those}."
+            )
+            room = 1 - allowed
+            yield Reading((share - allowed) / room, np.sqrt(variance) / room, finding)
+
+
+def _quantiles(distances: np.ndarray) -> list[float]:
+    if not len(distances):
+        return [np.inf] * len(QUANTILES)
+    return np.quantile(distances, QUANTILES, method="lower").tolist()
+
+
+def _some(sample: Sample, most: int, random: np.random.Generator) -> np.ndarray:
+    return np.sort(random.choice(sample.rows, min(most, sample.rows), replace=False))

@@ -1,0 +1,124 @@
+"""Singling a person out: by kept values, by unique keys, or by finding their row."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..checks import Check, counted, not_run, nothing_to_attack
+from ..study import Cells, Sample, Study
+from ..study.sample import Samples
+from .excess import EVERYONE, SMALL_GROUPS, compare_among, in_small_groups, judge_attacks
+from .figures import Attack, MatchRisk, Uniques
+
+NO_KEYS = "No keys are named."
+MOST_LINKS = 2_000_000
+
+
+def check_k_anonymity(study: Study) -> Check:
+    """A group's own size is released knowingly, so a cell that is a whole group is not counted."""
+    kept = tuple(name for name in study.kept if name in study.personal)
+    if not kept:
+        return nothing_to_attack("k_anonymity", "No personal column is released unchanged.")
+    k, table = study.evidence.policy.k_anonymity, study.real.table
+
+    def sizes(names: Iterable[str]) -> np.ndarray:
+        cells = table.cells(names)
+        return np.bincount(cells)[cells]
+
+    alone = sizes(kept)
+    finding = f"{(alone < k).sum():,} records share their kept values with fewer than {k} in all."
+    if study.known_groups:
+        inside = sizes((*study.groups, *kept))
+        rare = ((inside < k) & (inside < sizes(study.groups))).sum()
+        finding += f" Within their “{study.groups[-1]}”, {rare:,} do."
+    return counted("k_anonymity", (alone < k).sum(), finding, kept)
+
+
+def measure_uniques(
+    study: Study, keys: tuple[str, ...]
+) -> tuple[Uniques | None, list[Attack], Check]:
+    if not keys:
+        return None, [], not_run("uniques", NO_KEYS)
+    unique, replicated = _replicated(Cells(study.real, keys), study.files)
+    figure = Uniques(real=unique.mean(), replicated=(unique * replicated).mean())
+    if not unique.any():
+        return figure, [], nothing_to_attack("uniques", "No record has a unique set of keys.")
+    attacks = []
+    if control := study.control:
+        cells = Cells(control.people, keys)
+        unique, replicated = _replicated(cells, control.files)
+        if control.people is not study.real:
+            members = np.bincount(cells.real, ~control.held_out)[cells.real]
+            unique = members + control.held_out == 1
+        sets = {"people with unique keys": unique}
+        attacks = compare_among("uniques", "", replicated, control.held_out, sets)
+    return figure, attacks, judge_attacks(study, "uniques", attacks, keys)
+
+
+def _replicated(cells: Cells, files: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """Who is unique, and in what share of the files each person's keys appear just once."""
+    once = sum(np.bincount(cells.of(file), minlength=cells.count + 1) == 1 for file in files)
+    return cells.sizes[cells.real] == 1, np.asarray(once)[cells.real] / len(files)
+
+
+def measure_match_risk(
+    study: Study, keys: tuple[str, ...]
+) -> tuple[MatchRisk | None, list[Attack], Check]:
+    slots = next(iter(study.files)).slots
+    if slots is None:
+        why = "It needs to know which row stands for which person, and these files do not say."
+        return None, [], not_run("match_risk", why)
+    if (slots < 0).all():
+        return None, [], nothing_to_attack("match_risk", "No row stands for a real person.")
+    if not keys:
+        return None, [], not_run("match_risk", NO_KEYS)
+    cells = Cells(study.real, keys)
+    # In a large study the intruder goes after a random share of the key cells.
+    share = MOST_LINKS / (study.real.rows * len(study.files))
+    chosen = np.append(study.random("match risk").random(cells.count) < share, False)
+    chosen[cells.sizes.argmin()] = True
+    targets = chosen[cells.real]
+    ties, found = (part[targets] for part in best_matches(cells, study.files, chosen))
+    figure = MatchRisk(
+        expected_matches=(found / ties.clip(1)).mean() * study.real.rows,
+        true_match_rate=(found & (ties == 1)).mean(),
+        false_match_rate=(~found & (ties == 1)).sum() / np.float64((ties == 1).sum()),
+    )
+    attacks = []
+    if control := study.control:
+        ties, found = best_matches(cells, control.files, chosen)
+        sets = {EVERYONE: targets, SMALL_GROUPS: targets & in_small_groups(study, study.real)}
+        attacks = compare_among("match_risk", "", found / ties.clip(1), control.held_out, sets)
+    return figure, attacks, judge_attacks(study, "match_risk", attacks, keys)
+
+
+def best_matches(
+    cells: Cells, files: Iterable[Sample], chosen: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each person, the rows tied as the likeliest match, and whether theirs is among them.
+
+    This grants the intruder more than the files do: that rows can be linked from file to file.
+    """
+    from scipy.sparse import csr_array
+
+    people = len(cells.real)
+    own, links = np.zeros(people), []
+    for file in files:
+        assert file.slots is not None
+        codes = cells.of(file)
+        chances = 1 / np.bincount(codes)[codes]
+        rows = np.flatnonzero(chosen[codes] & (file.slots >= 0))
+        codes, slots, chances = codes[rows], file.slots[rows], chances[rows]
+        links.append((chances, codes.astype(np.int32), slots.astype(np.int32)))
+        right = cells.real[slots] == codes
+        own[slots[right]] += chances[right]
+    chances, codes, slots = (np.concatenate(part) for part in zip(*links, strict=True))
+    matrix = csr_array((chances, (codes, slots)), (cells.count, people))
+    lengths = np.diff(matrix.indptr)
+    best = np.zeros(cells.count)
+    if matrix.nnz:
+        best[lengths > 0] = np.maximum.reduceat(matrix.data, matrix.indptr[:-1][lengths > 0])
+    best *= 1 - 1e-9
+    cell_of = np.repeat(np.arange(cells.count), lengths)
+    ties = np.bincount(cell_of[matrix.data >= best[cell_of]], minlength=cells.count)
+    return ties[cells.real], (own > 0) & (own >= best[cells.real])

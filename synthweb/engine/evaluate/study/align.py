@@ -1,0 +1,69 @@
+"""Make a column comparable with the real one, however another tool typed and spelled it."""
+
+import math
+
+import numpy as np
+
+from ...table import BLANK, CategoryColumn, Column, NumberColumn
+
+_TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def as_category(column: Column) -> CategoryColumn:
+    if isinstance(column, CategoryColumn):
+        return column
+    codes, levels = column.factorize()
+    return CategoryColumn(name=column.name, codes=codes, levels=levels)
+
+
+def align(column: Column, like: Column) -> Column:
+    """`column` with the kind and the levels of `like`. Levels that `like` lacks come after them."""
+    if isinstance(like, NumberColumn):
+        if isinstance(column, NumberColumn) and column.levels == like.levels:
+            return column
+        return _as_numbers(column, like)
+    ours, theirs = as_category(like), as_category(column)
+    if theirs.levels[: len(ours.levels)] == ours.levels:
+        return theirs
+    exact = {level: code for code, level in enumerate(ours.levels)}
+    loose = {_meaning(level): code for level, code in exact.items()}
+    levels, recoded = list(ours.levels), []
+    for level in theirs.levels:
+        code = exact.get(level, loose.get(_meaning(level), len(levels)))
+        if code == len(levels):
+            levels.append(level)
+        recoded.append(code)
+    codes = np.array([*recoded, BLANK], np.int32)[theirs.codes]
+    return CategoryColumn(name=column.name, codes=codes, levels=tuple(levels))
+
+
+def _as_numbers(column: Column, like: NumberColumn) -> NumberColumn:
+    """What is neither a number nor one of the real column's codes becomes blank."""
+    known = {_meaning(level): code for code, level in enumerate(like.levels)}
+    if isinstance(column, NumberColumn):
+        values, spellings = column.values, column.levels
+        cells = np.full(len(column), BLANK) if column.codes is None else column.codes
+    else:
+        values = np.full(len(column), np.nan)
+        cells, spellings = column.factorize()
+    meanings = [_meaning(spelling) for spelling in spellings]
+    numbers = np.array([*(m if isinstance(m, float) else np.nan for m in meanings), np.nan])
+    values = np.where(cells == BLANK, values, numbers[cells])
+    codes = np.array([*(known.get(meaning, BLANK) for meaning in meanings), BLANK])[cells]
+    for meaning, code in known.items():
+        if isinstance(meaning, float):
+            codes[values == meaning] = code
+    values[codes != BLANK] = np.nan
+    return NumberColumn(
+        name=column.name, values=values, codes=codes if known else None, levels=like.levels
+    )
+
+
+def _meaning(spelling: str) -> float | str:
+    """The same for "007", "7" and "7.0", and for "Yes" and "YES"."""
+    text = spelling.strip().casefold()
+    try:
+        number = float(text)
+    except ValueError:
+        return _TRUTHS.get(text, text)
+    return number if math.isfinite(number) and abs(number) < 2**53 else text

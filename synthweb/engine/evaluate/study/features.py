@@ -1,0 +1,66 @@
+"""Numbers that can be averaged over a group, and their sums."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .sample import Sample
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A number in standard deviations, or whether a column is in one coarse bin."""
+
+    column: str
+    bin: int | None = None
+    level: str | None = None
+
+    def __str__(self) -> str:
+        return f"“{self.column}”" if self.level is None else f"“{self.column}” = {self.level}"
+
+    def of(self, sample: Sample) -> np.ndarray:
+        if self.bin is None:
+            return sample.standardised(self.column)
+        binning = sample.variables[self.column].coarse
+        of_atom = np.append(binning.of_atom[:-1] == self.bin, np.nan)
+        return of_atom.take(sample.atoms(self.column))
+
+
+def commonest_level(study: Study, name: str) -> Feature:
+    labels = study.variables[name].coarse.labels
+    top = int(np.bincount(study.real.coarse(name), minlength=len(labels))[:-1].argmax())
+    return Feature(name, top, labels[top])
+
+
+def features_of(study: Study, names: Iterable[str]) -> list[Feature]:
+    return [Feature(n) if n in study.numbers else commonest_level(study, n) for n in names]
+
+
+class Tally:
+    """A column's weighted powers, ready to be summed by any grouping. Blanks count for nothing."""
+
+    def __init__(self, values: np.ndarray, weights: np.ndarray | None = None) -> None:
+        missing = np.isnan(values)
+        if missing.any():
+            values = np.where(missing, 0, values)
+            weights = ~missing * (1.0 if weights is None else weights)
+        self.values, self.weights = values, weights
+        self.first = values if weights is None else values * weights
+
+    def sums(self, codes: np.ndarray, size: int, powers: int = 2) -> np.ndarray:
+        """Row p holds the sums of weight times value to the power p, for codes below `size`."""
+        terms = [self.weights, self.first]
+        for _ in range(powers - 1):
+            terms.append(terms[-1] * self.values)
+        return np.array([np.bincount(codes, term, size)[:size] for term in terms], float)
+
+
+def mean_of_files(figures: Iterable[np.ndarray]) -> np.ndarray:
+    """The mean of each figure over the files in which it exists."""
+    total = count = np.zeros(())
+    for figure in figures:
+        exists = np.isfinite(figure)
+        total, count = total + np.where(exists, figure, 0), count + exists
+    return total / count

@@ -1,0 +1,83 @@
+"""The study of one of our own runs."""
+
+from collections.abc import Iterator
+
+from ...pipeline.run import KERNEL, PROFILE, Run
+from ...plan.summary import Treatment
+from ...profile import Profile
+from ...spec import Design
+from ...table import Column, Table, TextColumn
+from ..propose import propose_evidence
+from .coding import Coder
+from .sample import Sample, Samples
+from .study import Control, Release, Study
+
+COMPARED = (Treatment.KEPT, Treatment.SYNTHESISED, Treatment.GROUP_LEVEL, Treatment.DERIVED)
+
+
+def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
+    """With `completed`, one imputed dataset stands for all, and no file need exist yet."""
+    summary, design, real = run.summary, run.summary.design, run.real
+    profile = run.load(PROFILE, Profile)
+    survey = (design.weight, design.survey_strata, design.survey_cluster)
+    columns = tuple(
+        name
+        for name in summary.named(*COMPARED)
+        if name not in survey
+        and name in real
+        and not isinstance(real[name], TextColumn)
+        and profile.column(name).names_column not in design.groups
+    )
+    codes = {*design.groups, *(name for name in columns if profile.column(name).is_code)}
+    first = completed or next(run.imputed())
+    coder = Coder(first, (*design.groups, *columns), codes, survey, design.weight)
+    cells = real.rows * len(coder.variables)
+
+    def files_of(source: Run, control: bool = False) -> Samples:
+        def load() -> Iterator[Sample]:
+            for file in source.files(control=control):
+                yield coder.sample(file.table, file.imputation, file.slots)
+
+        count = source.summary.design.imputations * source.summary.design.syntheses
+        return Samples(load, count, round(cells * source.summary.design.size_ratio))
+
+    people, observed = coder.sample(first, 1), coder.sample(real)
+
+    def imputed() -> Iterator[Sample]:
+        for nest, table in enumerate(run.imputed(), 1):
+            yield people if nest == 1 else coder.sample(table, nest)
+
+    control = None
+    if run.spec.evidence.control and completed is None:
+        control = Control(people, observed, run.held_out, files_of(run, control=True))
+    return Study(
+        variables=coder.variables,
+        observed=observed,
+        real=people,
+        completed=Samples(imputed, design.imputations, cells),
+        files=files_of(run),
+        columns=columns,
+        kept=summary.named(Treatment.KEPT),
+        design=design,
+        evidence=propose_evidence(profile, run.spec),
+        same_groups=design.design is not Design.FULL,
+        minimum_size=summary.minimum_size,
+        random=lambda purpose: run.random(f"evidence {purpose}"),
+        control=control,
+        earlier=tuple(
+            Release(coder.sample(other.real), files_of(other))
+            for other in getattr(run, "earlier", ())
+        ),
+    )
+
+
+def real_identifiers(run: Run) -> list[Column]:
+    """The kernel's ids and names, where a column of the same name is released."""
+    profile = run.load(PROFILE, Profile)
+    names = [
+        name
+        for name in run.summary.named(Treatment.FRESH_ID, *COMPARED)
+        if name in profile.names
+        and (profile.column(name).identifier or name == run.summary.design.id)
+    ]
+    return list(run.load_table(KERNEL).select(names)) if names else []

@@ -1,0 +1,75 @@
+"""One table, real or synthetic, seen through the real data's variables."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from ...inference.survey import weights_of
+from ...table import NumberColumn, Table
+from .variables import Variable
+
+CELLS_KEPT = 40_000_000
+
+
+class Sample:
+    """`table` is aligned with the real one. `slots` are the real rows that its rows stand for."""
+
+    def __init__(
+        self,
+        table: Table,
+        variables: Mapping[str, Variable],
+        weight: str | None = None,
+        nest: int = 0,
+        slots: np.ndarray | None = None,
+    ) -> None:
+        self.table = table
+        self.variables = variables
+        self.weight = weight
+        self.nest = nest
+        self.slots = slots
+        self.rows = table.rows
+        self._atoms: dict[str, np.ndarray] = {}
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return weights_of(self.table, self.weight)
+
+    def values(self, name: str) -> np.ndarray:
+        column = self.table[name]
+        assert isinstance(column, NumberColumn)
+        return column.values
+
+    def standardised(self, name: str) -> np.ndarray:
+        variable = self.variables[name]
+        return (self.values(name) - variable.mean) / (variable.sd or 1)
+
+    def atoms(self, name: str) -> np.ndarray:
+        if name not in self._atoms:
+            self._atoms[name] = self.variables[name].atoms_of(self.table[name])
+        return self._atoms[name]
+
+    def coarse(self, name: str) -> np.ndarray:
+        return self.variables[name].coarse.of_atom.take(self.atoms(name))
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        slots = None if self.slots is None else self.slots[rows]
+        return Sample(self.table.take(rows), self.variables, self.weight, self.nest, slots)
+
+
+class Samples:
+    """Files that stay in memory when they are small, and are otherwise read on each pass."""
+
+    def __init__(self, load: Callable[[], Iterator[Sample]], count: int, cells_each: int) -> None:
+        self._load = load
+        self._count = count
+        self._keep = count * cells_each <= CELLS_KEPT
+        self._kept: list[Sample] | None = None
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Sample]:
+        if self._keep and self._kept is None:
+            self._kept = list(self._load())
+        return self._load() if self._kept is None else iter(self._kept)

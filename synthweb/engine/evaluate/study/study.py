@@ -1,0 +1,192 @@
+"""Everything that the measures look at, whether it comes from a run or from another tool."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ...inference.survey import Survey, survey_of
+from ...plan.summary import DesignRecord
+from ...spec.evidence import Evidence
+from .cells import Cells
+from .sample import Sample, Samples
+from .variables import COARSE_LEVELS, Variable
+
+MOST_SUBGROUP_COLUMNS = 8
+MOST_PAIRED_FILES = 5
+
+
+@dataclass(frozen=True)
+class Control:
+    """`files` were made without the `held_out` rows of `people`."""
+
+    people: Sample
+    observed: Sample
+    held_out: np.ndarray
+    files: Samples
+
+
+@dataclass(frozen=True)
+class Release:
+    """An earlier release about the same people. It may lack some of this one's columns."""
+
+    real: Sample
+    files: Samples
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """`observed` is the real data with its blanks, and `completed` its imputed datasets.
+
+    `real` is the first of those: the version of each person that the attacks try to learn.
+    `columns` are those compared, apart from the groups. `filled` gives the share of a column that
+    is blank in `completed` but not in the files, which cannot be compared. `same_groups` says that
+    the files' groups are the real ones.
+    """
+
+    variables: Mapping[str, Variable]
+    observed: Sample
+    real: Sample
+    completed: Samples
+    files: Samples
+    columns: tuple[str, ...]
+    kept: tuple[str, ...]
+    design: DesignRecord
+    evidence: Evidence
+    same_groups: bool
+    minimum_size: int
+    random: Callable[[str], np.random.Generator]
+    control: Control | None = None
+    earlier: tuple[Release, ...] = ()
+    filled: Mapping[str, float] = field(default_factory=dict)
+    swap: Callable[[], Sample | None] | None = None
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self.design.groups
+
+    @property
+    def known_groups(self) -> tuple[str, ...]:
+        """The group columns by which an intruder can look a person up in the files."""
+        return self.groups if self.same_groups else ()
+
+    def among(self, names: tuple[str, ...] | None) -> tuple[str, ...]:
+        """Those of `names` that the files hold. A group brings the groups that it lies in."""
+        usable: list[str] = []
+        for name in names or ():
+            if name in self.known_groups:
+                usable += self.groups[: self.groups.index(name) + 1]
+            elif name in self.columns:
+                usable.append(name)
+        return tuple(dict.fromkeys(usable))
+
+    @cached_property
+    def group_cells(self) -> dict[str, Cells]:
+        return {
+            name: Cells(self.real, self.groups[: depth + 1])
+            for depth, name in enumerate(self.groups)
+        }
+
+    @cached_property
+    def numbers(self) -> tuple[str, ...]:
+        return tuple(name for name in self.columns if self.variables[name].sd > 0)
+
+    @cached_property
+    def group_level(self) -> frozenset[str]:
+        """The columns that describe a group, and so are the same for everyone in it."""
+        if not self.groups:
+            return frozenset()
+        cells = self.group_cells[self.groups[-1]]
+        order = np.argsort(cells.real, kind="stable")
+        together = np.flatnonzero(np.diff(cells.real[order]) == 0)
+        first, second = order[together], order[together + 1]
+
+        def constant(name: str) -> bool:
+            atoms, blank = self.real.atoms(name), len(self.variables[name].atoms) - 1
+            seen = (atoms[first] != blank) & (atoms[second] != blank)
+            differ = ((atoms[first] != atoms[second]) & seen).sum()
+            by_chance = 1 - ((np.bincount(atoms[first][seen]) / max(seen.sum(), 1)) ** 2).sum()
+            return bool(differ < 0.02 * by_chance * seen.sum() and seen.sum() >= 10)
+
+        return frozenset(filter(constant, self.columns))
+
+    @cached_property
+    def personal(self) -> tuple[str, ...]:
+        """The columns that tell one member of a group from another."""
+        return tuple(
+            name
+            for name in self.columns
+            if name not in self.group_level and np.ptp(self.real.atoms(name)) > 0
+        )
+
+    @cached_property
+    def synthesised(self) -> tuple[str, ...]:
+        return tuple(name for name in self.personal if name not in self.kept)
+
+    @cached_property
+    def subgroups(self) -> tuple[str, ...]:
+        """The columns by which results are broken down: those of the risk settings come first."""
+
+        def suitable(name: str) -> bool:
+            variable = self.variables[name]
+            levels = np.count_nonzero(np.bincount(self.real.atoms(name)))
+            most = 4 if variable.numeric else 2 * COARSE_LEVELS
+            return name in self.personal and variable.has_levels and levels <= most
+
+        evidence = self.evidence
+        named = (*(evidence.strata or ()), *(evidence.keys or ()), *(evidence.sensitive or ()))
+        ordered = dict.fromkeys((*self.among(named), *self.columns))
+        return tuple(n for n in ordered if n in self.columns and suitable(n))[
+            :MOST_SUBGROUP_COLUMNS
+        ]
+
+    @cached_property
+    def outcomes(self) -> tuple[str, ...]:
+        """The personal numbers, with those that the steward cares most about first."""
+        named = [analysis.outcome for analysis in self.evidence.analyses or ()]
+        ordered = dict.fromkeys((*named, *(self.evidence.sensitive or ()), *self.numbers))
+        numbers = [name for name in ordered if name in self.numbers and name in self.personal]
+        return tuple(name for name in numbers if name not in self.subgroups)
+
+    def pairs(self, most: int = MOST_PAIRED_FILES) -> Iterator[tuple[Sample, Sample]]:
+        """A few files spread over the nests, each with the dataset that it was made from."""
+        chosen = set(np.linspace(0, len(self.files), most, endpoint=False).astype(int).tolist())
+        for position, pair in enumerate(self.with_sources(self.files)):
+            if position in chosen:
+                yield pair
+
+    def with_sources(self, files: Samples) -> Iterator[tuple[Sample, Sample]]:
+        sources = iter(self.completed)
+        source = next(sources)
+        for file in files:
+            while source.nest < file.nest:
+                source = next(sources)
+            yield source, file
+
+    @cached_property
+    def design_effects(self) -> dict[str, float]:
+        """How many times larger each column's sampling variance is than in a simple sample."""
+        survey = survey_of(self.real.table, self.design)
+        grouped = survey
+        if self.groups:
+            grouped = Survey(survey.weights, None, self.group_cells[self.groups[-1]].real)
+        return {
+            name: self._design_effect(
+                name, grouped if name in self.group_level or not self.same_groups else survey
+            )
+            for name in self.columns
+        }
+
+    def _design_effect(self, name: str, survey: Survey) -> float:
+        if survey.simple:
+            return 1
+        codes = self.real.coarse(name)
+        present = codes != len(self.variables[name].coarse) - 1
+        weights = present * (1.0 if survey.weights is None else survey.weights)
+        if not weights.any():
+            return 1
+        centred = codes - np.average(codes, weights=weights)
+        simple = np.average(centred**2, weights=weights) * weights.sum() ** 2 / present.sum()
+        variance = survey.variance_of_totals((weights * centred)[:, None])[0][0]
+        return max(1, float(variance / simple)) if simple > 0 else 1

@@ -1,0 +1,1 @@
+"""Whether the files give the answers that the real data gives."""

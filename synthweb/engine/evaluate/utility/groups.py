@@ -1,0 +1,179 @@
+"""Differences between schools and between districts, or whatever the groups are."""
+
+import numpy as np
+
+from ..checks import Check, Reading, worst
+from ..study import Sample, Study
+from ..study.features import Feature, Tally, commonest_level, mean_of_files
+from .figures import GroupGap, GroupMeans, Icc, SubgroupGap
+
+PLOTTED_ABOVE = 5
+CURVE_POINTS = 201
+FURTHEST = 10
+SMALL_ICC = 0.1
+MEDIAN_OF_NOISE = 0.6745  # of the size of a standard normal value
+
+
+def icc(sums: np.ndarray) -> float:
+    """The one-way ANOVA estimator, from each group's size, sum and sum of squares."""
+    sizes, totals, squares = sums[:, sums[0] > 0]
+    rows, groups = sizes.sum(), len(sizes)
+    if groups < 2 or rows <= groups:
+        return np.nan
+    explained = (totals**2 / sizes).sum()
+    within = (squares.sum() - explained) / (rows - groups)
+    between = (explained - totals.sum() ** 2 / rows) / (groups - 1)
+    tau = max(0, (between - within) / ((rows - (sizes**2).sum() / rows) / (groups - 1)))
+    return float(tau / (tau + within))
+
+
+def group_sums(study: Study, sample: Sample, group: str, features: list[Feature]) -> np.ndarray:
+    """Indexed by feature, power and group. Weights are scaled to average one in each group."""
+    cells = study.group_cells[group]
+    codes, count = cells.of(sample), cells.count
+    if not study.same_groups:
+        codes = sample.table.cells(study.groups[: study.groups.index(group) + 1])
+        count = int(codes.max()) + 1
+    weights = sample.weights
+    if weights is not None:
+        scale = np.bincount(codes) / np.bincount(codes, weights)
+        weights = np.nan_to_num(weights * scale[codes])
+    return np.array([Tally(f.of(sample), weights).sums(codes, count) for f in features])
+
+
+def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Check | None]]:
+    features = [Feature(name) for name in study.outcomes]
+    features += [commonest_level(study, name) for name in study.subgroups]
+    iccs, means, icc_readings, mean_readings = [], [], [], []
+    for group in reversed(study.groups) if features else ():
+        real_icc, real_means = _summarise(study, group, features, real=True)
+        synthetic_icc, synthetic_means = _summarise(study, group, features, real=False)
+        sums = group_sums(study, study.real, group, features)
+        for i, feature in enumerate(features):
+            figure = Icc(
+                group=group,
+                column=feature.column,
+                level=feature.level,
+                real=real_icc[i],
+                synthetic=synthetic_icc[i],
+                change=(synthetic_icc[i] - real_icc[i]) / real_icc[i],
+            )
+            iccs.append(figure)
+            icc_readings.append(_icc_reading(study, figure, feature, sums[i]))
+            if study.same_groups and feature.bin is None:
+                gaps = synthetic_means[i] - real_means[i]
+                if found := _group_means(study, group, feature, gaps, sums[i]):
+                    means.append(found[0])
+                    mean_readings.append(found[1])
+    return iccs, means, [worst("icc", icc_readings), worst("group_means", mean_readings)]
+
+
+def _summarise(
+    study: Study, group: str, features: list[Feature], *, real: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's ICC, and its mean in each group, averaged over the files."""
+
+    def one(sample: Sample) -> np.ndarray:
+        sums = group_sums(study, sample, group, features)
+        iccs = np.array([[icc(feature)] for feature in sums])
+        return np.hstack([iccs, sums[:, 1] / sums[:, 0]]) if study.same_groups else iccs
+
+    pooled = mean_of_files(map(one, study.completed if real else study.files))
+    return pooled[:, 0], pooled[:, 1:]
+
+
+def _icc_reading(study: Study, figure: Icc, feature: Feature, sums: np.ndarray) -> Reading:
+    real, synthetic = figure.real, figure.synthetic
+    assert real is not None and synthetic is not None
+    sizes = sums[0][sums[0] > 0]
+    size = sizes.sum() / np.float64(len(sizes))
+    # The part of the estimator's error that comes from who is in each group. New groups add more.
+    variance = 2 * (1 - real) ** 2 * (1 + 2 * (size - 1) * real) / (size * (size - 1) * len(sizes))
+    if not study.same_groups:
+        variance += 2 * (real * (1 - real)) ** 2 * (sizes**2).sum() / sizes.sum() ** 2
+    scale = max(real, SMALL_ICC)
+    return Reading(
+        abs(synthetic - real) / scale,
+        np.sqrt(variance * (1 + 1 / len(study.files))) / scale,
+        f"The “{figure.group}” ICC of {feature} is {synthetic:.3f}, and really {real:.3f}.",
+        (feature.column,),
+        study.filled.get(feature.column, 0),
+    )
+
+
+def _group_means(
+    study: Study, group: str, feature: Feature, gaps: np.ndarray, sums: np.ndarray
+) -> tuple[GroupMeans, Reading] | None:
+    sizes, totals, squares = sums
+    plotted = np.flatnonzero((sizes > PLOTTED_ABOVE) & np.isfinite(gaps))
+    if not len(plotted):
+        return None
+    within = np.mean(((squares - totals**2 / sizes) / (sizes - 1))[plotted])
+    smd = gaps / np.sqrt(max(within, 0.01))
+    judged = plotted[sizes[plotted] >= study.minimum_size]
+    median = noise = np.nan
+    if len(judged):
+        median = np.median(np.abs(smd[judged]))
+        per_row = 1 + 1 / (len(study.files) * study.design.size_ratio)
+        per_row *= study.design_effects[feature.column]
+        noise = MEDIAN_OF_NOISE * np.sqrt(per_row / np.median(sizes[judged]))
+    cells = study.group_cells[group]
+    figure = GroupMeans(
+        group=group,
+        column=feature.column,
+        groups=len(plotted),
+        median=median,
+        noise=noise,
+        curve=np.quantile(smd[plotted], np.linspace(0, 1, min(len(plotted), CURVE_POINTS)))
+        .round(4)
+        .tolist(),
+        furthest=[
+            GroupGap(label=" / ".join(cells.spell(cell)), rows=round(sizes[cell]), smd=smd[cell])
+            for cell in judged[np.argsort(-np.abs(smd[judged]))[:FURTHEST]]
+        ],
+    )
+    finding = f"A typical “{group}” has its average of {feature} out by {median:.3f} SD."
+    spread = 1.2 * noise / np.sqrt(len(judged))
+    allowance = noise + study.filled.get(feature.column, 0) / 2
+    return figure, Reading(median, spread, finding, (feature.column,), allowance)
+
+
+def measure_subgroup_gaps(study: Study) -> list[SubgroupGap]:
+    """Whether a gap, such as that between poorer and richer students, varies as it really does."""
+    if not (study.known_groups and study.outcomes and study.subgroups):
+        return []
+    cells = study.group_cells[study.groups[-1]]
+    outcome = study.outcomes[0]
+    sides = [commonest_level(study, name) for name in study.subgroups[:5]]
+
+    def gaps(sample: Sample) -> np.ndarray:
+        groups, tally = cells.of(sample) * 3, Tally(sample.standardised(outcome), sample.weights)
+        found = []
+        for side in sides:
+            codes = groups + np.nan_to_num(side.of(sample), nan=2).astype(np.intp)
+            sizes, totals = tally.sums(codes, cells.count * 3, 1).reshape(2, -1, 3)
+            means = totals / sizes
+            found.append([means[:, 1] - means[:, 0], sizes[:, :2].min(axis=1)])
+        return np.array(found)
+
+    pairs = np.array([[gaps(real), gaps(file)] for real, file in study.pairs()])
+    figures = []
+    for i, side in enumerate(sides):
+        enough = pairs[0, 0, i, 1] >= max(study.minimum_size, PLOTTED_ABOVE)
+        enough &= np.isfinite(pairs[:, :, i, 0]).all(axis=(0, 1))
+        if enough.sum() >= 3:
+            real, synthetic = pairs[:, 0, i, 0][:, enough], pairs[:, 1, i, 0][:, enough]
+            figures.append(
+                SubgroupGap(
+                    column=outcome,
+                    by=side.column,
+                    level=side.level,
+                    groups=int(enough.sum()),
+                    real_mean=real.mean(),
+                    synthetic_mean=synthetic.mean(),
+                    real_spread=real.std(axis=1).mean(),
+                    synthetic_spread=synthetic.std(axis=1).mean(),
+                    correlation=np.corrcoef(real.mean(axis=0), synthetic.mean(axis=0))[0, 1],
+                )
+            )
+    return figures
