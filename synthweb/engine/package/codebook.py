@@ -8,6 +8,8 @@ from .markdown import document, listing, plain, table
 from .variables import Variable
 
 MOST_LISTED = 60
+HEADINGS: tuple[str, ...] = ("column", "label", "type", "treatment", "date_format")
+HEADINGS += ("value", "value_label", "is_missing_code", "share")
 ORIGINS = {
     Treatment.FRESH_ID: "A new id that belongs to no one. It does not link rows between files.",
     Treatment.GROUP: "A group, such as a district or a school.",
@@ -36,11 +38,10 @@ def codebook(
 
 
 def codebook_table(variables: Sequence[Variable], plans: Mapping[str, ColumnPlan]) -> bytes:
-    rows: list[Sequence[object]] = [
-        ["column", "label", "type", "treatment", "value", "value_label", "is_missing_code", "share"]
-    ]
+    rows: list[Sequence[object]] = [HEADINGS]
     for variable in variables:
         about = [variable.name, variable.label, variable.type, plans[variable.name].treatment]
+        about.append(variable.date_format or "")
         codes = set(variable.codes)
         values = [
             [value, variable.label_of(value), int(value in codes), f"{share:.6f}"]

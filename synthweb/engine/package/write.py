@@ -16,7 +16,7 @@ from .statement import methods_statement
 from .variables import Variable
 
 MANIFEST_FORMAT = 1
-SCRIPTS: tuple[str, ...] = ()
+SCRIPTS = ("pool.R", "pool.py", "pool.do")
 
 
 class _Folder:
