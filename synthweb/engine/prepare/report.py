@@ -1,0 +1,48 @@
+"""What each step of a recipe did. Confidential."""
+
+from typing import Literal
+
+from ..record import Record
+from ..spec.reading import ColumnType
+
+
+class StepReport(Record):
+    """A count is None where the step has no such thing. `problem` is why the step was refused."""
+
+    rows_in: int
+    rows_out: int | None = None
+    unmatched: int | None = None
+    duplicate_keys: int | None = None
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    problem: str = ""
+
+
+class ColumnOutline(Record):
+    """`values` are a column's values and their counts if it has few. "" is an empty cell."""
+
+    name: str
+    type: ColumnType
+    values: dict[str, int] | None = None
+
+
+class TableOutline(Record):
+    rows: int
+    columns: tuple[ColumnOutline, ...]
+
+
+class RecipeReport(Record):
+    """`steps` ends at the first that was refused, and `tables` are as the last good step left them.
+
+    `chosen_by` names what the kernel's rows were selected on, where that says something about the
+    people in it. The sizes of its groups are then confidential.
+    """
+
+    version: Literal[1] = 1
+    steps: tuple[StepReport, ...]
+    tables: dict[str, TableOutline]
+    chosen_by: tuple[str, ...] = ()
+
+    @property
+    def refused(self) -> bool:
+        return any(step.problem for step in self.steps)
