@@ -1,0 +1,53 @@
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from celery import signals
+from django.core.management.base import BaseCommand, CommandError
+
+from synthweb.celery import app
+from synthweb.processes import stop_with_supervisor
+
+from ... import tasks
+from ...worker import runner
+from ...worker.engine import Engine
+from .. import startup
+
+
+class Command(BaseCommand):
+    help = "Run steps from the queue. `serve` starts one of these; add more on other hosts."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--workers", type=int, default=startup.default_workers(), help="steps to run at once"
+        )
+
+    def handle(self, *, workers: int, **options: Any) -> None:
+        if workers < 1:
+            raise CommandError("--workers must be at least 1.")
+        stop_with_supervisor()
+        startup.check_services()
+        if not startup.is_migrated():
+            raise CommandError("The database is not up to date. Start `synthweb serve` first.")
+        startup.check_encryption_key()
+        engines = [Engine() for _ in range(workers)]
+        for engine in engines:
+            tasks.idle_engines.put(engine)
+        # With a receiver here, Celery leaves logging as the settings have it.
+        signals.setup_logging.connect(lambda **signal: None, weak=False)
+        signals.worker_shutting_down.connect(lambda **signal: runner.stopping.set(), weak=False)
+        try:
+            # The threads only wait on engines. Prefork children could not start processes.
+            app.Worker(
+                hostname=f"synthweb@{socket.gethostname()}",
+                pool_cls="threads",
+                concurrency=workers,
+                quiet=True,
+                without_gossip=True,
+                without_mingle=True,
+                without_heartbeat=True,
+            ).start()
+        finally:
+            runner.stopping.set()
+            for engine in engines:
+                engine.stop()

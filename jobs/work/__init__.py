@@ -1,0 +1,1 @@
+"""What runs in the engine process: a function for each kind of job. It has no database."""

@@ -1,0 +1,19 @@
+"""The embedded broker: kombu's SQLAlchemy transport on a SQLite file."""
+
+from typing import Any
+
+from kombu.transport import sqlalchemy
+
+
+class EmbeddedChannel(sqlalchemy.Channel):
+    def _get(self, queue: str) -> Any:
+        message = super()._get(queue)
+        # kombu only hides a delivered message, so the file and each poll would grow for ever.
+        self.session.query(self.message_cls).filter_by(visible=False).delete()
+        self.session.commit()
+        return message
+
+
+class EmbeddedTransport(sqlalchemy.Transport):
+    Channel = EmbeddedChannel
+    polling_interval = 0.2
