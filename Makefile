@@ -1,0 +1,35 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+
+.PHONY: run test test-servers lint setup lock
+
+run: setup
+	@exec $(BIN)/python manage.py serve --port $(PORT)
+
+test: setup
+	$(PYTEST)
+
+# The database, queue and browser tests, on a PostgreSQL and a Redis that last for this run.
+test-servers: setup
+	$(BIN)/python -m tests.support.services $(PYTEST) -m services
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+setup: .venv/installed
+
+.venv/installed: requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "synthweb needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
+	touch $@
+
+# Pins what pyproject.toml declares, and keeps the pins that still fit.
+lock:
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--quiet --no-annotate --custom-compile-command "make lock" --output-file requirements.txt
