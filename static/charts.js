@@ -1,0 +1,40 @@
+// Draws each components/chart.html. Plotly is fetched only by pages that have a chart.
+"use strict";
+
+(() => {
+  // Without the last of these, Plotly offers to send the chart's data to its cloud.
+  const config = { responsive: true, displayModeBar: false, showSendToCloud: false };
+  let library;
+
+  function loadLibrary(source) {
+    library ??= new Promise((onload, onerror) => {
+      document.head.append(Object.assign(document.createElement("script"), { src: source, onload, onerror }));
+    });
+    return library;
+  }
+
+  async function draw(plot) {
+    const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
+    plot.dataset.state = "loading";
+    plot.style.height = `${layout.height}px`;
+    try {
+      await loadLibrary(plot.dataset.library);
+      await Plotly.newPlot(plot, data, layout, config);
+      plot.dataset.state = "drawn";
+    } catch {
+      plot.hidden = true;
+      plot.parentElement.querySelector("details").open = true;
+    }
+  }
+
+  // A chart inside a closed <details> has no width until it is opened.
+  function drawVisible() {
+    for (const plot of document.querySelectorAll(".chart .plot:not([data-state])")) {
+      if (!plot.closest("details:not([open])")) draw(plot);
+    }
+  }
+
+  document.addEventListener("DOMContentLoaded", drawVisible);
+  document.addEventListener("htmx:afterSettle", drawVisible);
+  document.addEventListener("toggle", drawVisible, true);
+})();
