@@ -17,6 +17,7 @@ class Kind:
 
 
 KINDS = {
-    "profile": Kind("jobs.work.profile.work", "jobs.actions.datasets.finish_profile"),
+    "profile": Kind("jobs.work.profile.work", "jobs.actions.datasets.finish_kernel"),
+    "prepare": Kind("jobs.work.prepare.work", "jobs.actions.datasets.finish_kernel"),
     "synthesise": Kind("jobs.work.synthesise.work", "jobs.actions.runs.finish_run"),
 }

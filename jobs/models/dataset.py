@@ -1,12 +1,17 @@
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from synthweb.engine.account import Account, Question
+from synthweb.engine.prepare.recipe import Recipe
+from synthweb.engine.prepare.report import RecipeReport
+from synthweb.engine.spec.reading import Reading
+
 from ..states import JobState
-from ..work.names import PROFILE
+from ..work.names import ACCOUNT, PROFILE, RECIPE_REPORT
 from .base import Entity
 from .blob import Folder
 from .project import Population, Project
@@ -29,6 +34,8 @@ class Dataset(Entity):
     sources = models.ManyToManyField("self", symmetrical=False, related_name="derived")
     rows = models.BigIntegerField(null=True)
     columns = models.IntegerField(null=True)
+    # The reader has a question for the steward, or a step of the recipe was refused.
+    unsettled = models.BooleanField(default=False)
     keep_until = models.DateField(null=True, blank=True)
 
     class Meta:
@@ -46,14 +53,50 @@ class Dataset(Entity):
 
     @property
     def is_ready(self) -> bool:
-        return self.job is not None and self.job.state == JobState.DONE
+        return self.status == "ready"
 
     @property
     def status(self) -> str:
-        return "ready" if self.is_ready else self.job.state if self.job else JobState.FAILED
+        if self.job is None or self.job.state != JobState.DONE:
+            return self.job.state if self.job else JobState.FAILED
+        return "needs attention" if self.unsettled else "ready"
 
     @cached_property
     def profile(self) -> "Profile":
         from synthweb.engine.profile import Profile
 
         return self.blobs.load(PROFILE, Profile)
+
+    @property
+    def reading(self) -> Reading:
+        """The steward's corrections to how the upload is read."""
+        return Reading.model_validate(self._parameters.get("reading", {}))
+
+    @cached_property
+    def account(self) -> Account | None:
+        """The reader's account of the last time that the upload could be read."""
+        return self.blobs.load(ACCOUNT, Account) if ACCOUNT in self.blobs else None
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return self.account.questions if self.account else ()
+
+    @property
+    def recipe(self) -> Recipe | None:
+        stored = self._parameters.get("recipe")
+        return Recipe.model_validate(stored) if stored else None
+
+    @property
+    def recipe_tables(self) -> dict[str, "Dataset"]:
+        """The dataset that stands behind each of the recipe's tables."""
+        sources = {str(source.pk): source for source in self.sources.select_related("job")}
+        names = self._parameters["recipe"]["tables"]
+        return dict(zip(names, map(sources.__getitem__, self._parameters["sources"]), strict=True))
+
+    @cached_property
+    def recipe_report(self) -> RecipeReport | None:
+        return self.blobs.load(RECIPE_REPORT, RecipeReport) if RECIPE_REPORT in self.blobs else None
+
+    @property
+    def _parameters(self) -> dict[str, Any]:
+        return self.job.parameters if self.job else {}

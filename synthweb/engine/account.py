@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, Literal
 
 from .errors import InputError, Problem
 from .record import Record
@@ -55,6 +55,7 @@ class Layout(Record):
 
 
 class Account(Record):
+    version: Literal[1] = 1
     layout: Layout
     notes: tuple[Note, ...] = ()
     questions: tuple[Question, ...] = ()
@@ -64,8 +65,8 @@ class ChoiceNeeded(InputError):
     """The file holds several tables, and `reading.<field>` must name one of `choices`."""
 
     def __init__(self, field: str, lead: str, choices: tuple[str, ...]) -> None:
-        self.field = field
-        self.choices = choices
+        offered: dict[str, Any] = {f"{field}s": choices}
+        self.layout = Layout(format="zip" if field == "member" else "Excel", **offered)
         listed = ", ".join(f"“{choice}”" for choice in choices[:30])
         setting = f"reading.{field}"
         super().__init__([Problem(f"{lead}: {listed}. Set {setting} to one of them.", setting)])

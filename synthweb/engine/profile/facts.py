@@ -100,6 +100,7 @@ class Facts:
             distinct=self.distinct + (len(codes) if isinstance(column, NumberColumn) else 0),
             distribution=tuple(bars),
             spread=tuple(spread),
+            level_sizes=tally_sizes(self.counts) if isinstance(column, CategoryColumn) else {},
         )
 
     def quantiles(self, shares: list[float]) -> np.ndarray:
@@ -138,6 +139,12 @@ class Facts:
             starts = np.array([float(f"{start:.4g}") for start in starts])
         labels = column.spell_numbers(starts).to_pylist()
         return [Bar(label=f"from {at}", count=n) for at, n in zip(labels, counts, strict=True)]
+
+
+def tally_sizes(sizes: np.ndarray) -> dict[int, int]:
+    """How many times each size above zero occurs."""
+    found, times = np.unique(sizes[sizes > 0], return_counts=True)
+    return dict(zip(found.tolist(), times.tolist(), strict=True))
 
 
 def _level_counts(codes: np.ndarray, levels: tuple[str, ...]) -> np.ndarray:

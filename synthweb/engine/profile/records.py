@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Literal
 
+from pydantic import Field
+
 from ..record import Record
 from ..spec import Role
 from ..spec.reading import ColumnType
@@ -29,6 +31,8 @@ class ColumnProfile(Record):
     distribution: tuple[Bar, ...] = ()
     # The lowest, middle and highest value of a number or date, as the file spells them.
     spread: tuple[str, ...] = ()
+    # For a category, how many of its levels are held by each number of rows.
+    level_sizes: dict[int, int] = Field(default_factory=dict)
     proposed: Role = Role.SYNTHESISE
     reason: str = ""
     # An id, a direct identifier or free text.
@@ -46,6 +50,10 @@ class Profile(Record):
     id: str | None = None
     groups: tuple[str, ...] = ()
     weight: str | None = None
+    # How many of the innermost `groups` have each number of rows.
+    group_sizes: dict[int, int] = Field(default_factory=dict)
+    # What a recipe selected these people on. If anything, the sizes of groups are confidential.
+    chosen_by: tuple[str, ...] = ()
 
     def column(self, name: str) -> ColumnProfile:
         return self._by_name[name]
