@@ -121,6 +121,7 @@ class Migration(migrations.Migration):
                 ("filename", models.CharField(blank=True, max_length=255)),
                 ("rows", models.BigIntegerField(null=True)),
                 ("columns", models.IntegerField(null=True)),
+                ("unsettled", models.BooleanField(default=False)),
                 ("keep_until", models.DateField(blank=True, null=True)),
                 (
                     "created_by",
