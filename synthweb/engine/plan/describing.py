@@ -28,7 +28,7 @@ def describe(plan: Plan, draft: Draft, profile: Profile, roles: dict[str, Role])
         if variable.depth is not None
     )
     return PlanSummary(
-        design=design_record(draft.spec, plan, draft.frame.rows),
+        design=design_record(draft.spec, plan, draft.frame.rows, columns),
         minimum_size=draft.minimum,
         columns=columns,
         unchanged=tuple(_unchanged(plan, draft, columns)),
@@ -37,7 +37,10 @@ def describe(plan: Plan, draft: Draft, profile: Profile, roles: dict[str, Role])
     )
 
 
-def design_record(spec: Spec, plan: Plan, rows: int) -> DesignRecord:
+def design_record(
+    spec: Spec, plan: Plan, rows: int, columns: tuple[ColumnPlan, ...]
+) -> DesignRecord:
+    imputed = any(column.missing is Missing.IMPUTE for column in columns)
     imputations, syntheses = spec.file_counts
     rules = {(1, 1): "nested", (1, 0): "rubin", (0, 1): "partial", (0, 0): "simple"}
     return DesignRecord(
@@ -52,6 +55,7 @@ def design_record(spec: Spec, plan: Plan, rows: int) -> DesignRecord:
         survey_strata=spec.survey_strata,
         survey_cluster=spec.survey_cluster,
         public_use=spec.changes_keys_only and bool(spec.selective.public_use),
+        imputed_once=imputed and imputations == 1 and not spec.changes_keys_only,
     )
 
 

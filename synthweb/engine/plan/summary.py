@@ -67,6 +67,8 @@ class DesignRecord(Record):
     survey_strata: str | None = None
     survey_cluster: str | None = None
     public_use: bool = False
+    # No rule can then measure the error of imputation, so every interval is flagged.
+    imputed_once: bool = False
 
 
 class PlanSummary(Record):
