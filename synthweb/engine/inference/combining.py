@@ -15,7 +15,7 @@ Numbers = Sequence[float] | np.ndarray
 
 NOT_POSITIVE = "The rule's variance was not positive, so its conservative form was used."
 ONE_FILE = "One file cannot show the variance between files, so there is no interval."
-ONE_IMPUTATION = "With one imputation the partial rule was used, which omits imputation error."
+ONE_IMPUTATION = "Missing values were imputed only once, so the interval omits imputation error."
 ONE_SYNTHESIS = "With one synthesis of each imputation Rubin's rule was used; it is conservative."
 
 
@@ -45,11 +45,17 @@ class Total(NamedTuple):
 
 
 def combine(
-    estimates: Numbers, variances: Numbers, design: DesignRecord, complete_df: float = math.inf
+    estimates: Numbers,
+    variances: Numbers,
+    design: DesignRecord,
+    complete_df: float = math.inf,
+    *,
+    clustered: bool = False,
 ) -> Pooled:
     """Pool one estimate and its usual variance from each file, in imputation-major order.
 
-    `complete_df` is the degrees of freedom that the estimate has in one file.
+    `complete_df` is the degrees of freedom that the estimate has in one file. The rules assume
+    many; with `clustered` there may be few, and the result is given no more than that.
     """
     files = design.imputations * design.syntheses
     q, u = np.asarray(estimates, float).ravel(), np.asarray(variances, float).ravel()
@@ -60,7 +66,12 @@ def combine(
         note = f"It could not be estimated in {failed} of {files} files, so it was not pooled."
         return Pooled(math.nan, math.nan, math.nan, math.nan, math.nan, note)
     nests = q.reshape(design.imputations, design.syntheses)
-    return _interval(float(q.mean()), _total(nests, float(u.mean()), design, complete_df))
+    total = _total(nests, float(u.mean()), design, complete_df)
+    if clustered:
+        total = total._replace(df=min(total.df, complete_df))
+    if design.imputed_once and not total.note:
+        total = total._replace(note=ONE_IMPUTATION)
+    return _interval(float(q.mean()), total)
 
 
 def _total(nests: np.ndarray, ubar: float, design: DesignRecord, complete_df: float) -> Total:

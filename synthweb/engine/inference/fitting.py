@@ -14,11 +14,13 @@ from .terms import Terms
 
 @dataclass(frozen=True)
 class Fit:
-    """NaN marks a coefficient that this file cannot estimate."""
+    """NaN marks a coefficient that this file cannot estimate. `clustered` says that `df` counts
+    clusters instead of rows."""
 
     estimates: np.ndarray
     variances: np.ndarray
     df: float
+    clustered: bool = False
 
 
 def fit_file(terms: Terms, table: Table, design: DesignRecord, like: Fit | None = None) -> Fit:
@@ -73,6 +75,7 @@ def fit_file(terms: Terms, table: Table, design: DesignRecord, like: Fit | None 
         np.where(estimable, shift @ solution.coefficients, np.nan),
         np.where(estimable, variances, np.nan),
         df,
+        clustered=survey.clusters is not None,
     )
 
 

@@ -31,13 +31,14 @@ def pool_coded(terms: Terms, tables: Iterable[Table], design: DesignRecord) -> d
     fits: list[Fit] = []
     for table in tables:
         fits.append(fit_file(terms, table, design, like=fits[-1] if fits else None))
-    df = min(fit.df for fit in fits)
+    df, clustered = min(fit.df for fit in fits), any(fit.clustered for fit in fits)
     return {
         name: combine(
             [fit.estimates[position] for fit in fits],
             [fit.variances[position] for fit in fits],
             design,
             df,
+            clustered=clustered,
         )
         for position, name in enumerate(terms.names)
     }

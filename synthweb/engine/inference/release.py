@@ -41,6 +41,8 @@ class _Manifest(BaseModel):
 
 def read_release(folder: Path, names: Iterable[str]) -> tuple[DesignRecord, list[Table]]:
     """Columns are typed by the manifest, so that every file is read alike."""
+    if (folder / "release" / "manifest.json").is_file():
+        folder = folder / "release"
     manifest = _read_manifest(folder)
     design, listed = manifest.design, {column.name: column for column in manifest.columns}
     names = list(names)
