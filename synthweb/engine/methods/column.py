@@ -4,7 +4,7 @@ This is where the rules and the safety defaults are applied, whatever the method
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -91,6 +91,8 @@ class ColumnModel:
             previous = None
             self._choose(training, np.union1d(level_rows, number_rows), states, numbers)
         design = self._predictors(training.features)
+        if not training.proper and variable.depth is None:
+            design = replace(design, later=training.features.means_after(variable.name))
         observed = units.pick(training.observed.states[variable.name]) != MISSING
         name = self._settings.method or spec.method
         if training.proper:

@@ -6,7 +6,7 @@ What is left to the method is the minimum group size: whatever it learns about o
 from `GroupEffects`, or follow the same rule.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -23,13 +23,15 @@ class Predictors:
 
     `context` is features by innermost groups: the group's size and its means of the features, in
     the same data as `x`. Neither tells which group is which. The first `required` features must
-    not be selected away.
+    not be selected away. `later` is like `context`, for the columns that are drawn after this one;
+    only a fit for synthesis has any.
     """
 
     x: np.ndarray
     context: np.ndarray
     groups: Groups
     required: int = 0
+    later: np.ndarray = field(default_factory=lambda: np.zeros((0, 1)))
 
     @property
     def rows(self) -> int:

@@ -109,6 +109,10 @@ class Features:
         context = np.vstack([size, self._means[positions[self._varies[positions]]]])
         return Predictors(x, context, self.groups, required + len(asked))
 
+    def means_after(self, name: str) -> np.ndarray:
+        first = self._slices[name].stop
+        return self._means[first:][self._varies[first:]]
+
     def asked_terms(self, settings: ColumnSpec, known: Sequence[str]) -> np.ndarray:
         """The interactions and powers that the steward chose, among the `known` columns."""
         terms = [self._x[:0]]

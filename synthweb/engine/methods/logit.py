@@ -5,9 +5,9 @@ from scipy.special import expit, logit
 
 from .calibration import FEWEST_GROUPS, highest, rounded_count, tune
 from .contract import Options, Predictors
-from .effects import GroupEffects
 from .groups import Groups
 from .mixed import MixedSystem, Solution, predict
+from .steering import Evidence, SteeredEffects
 from .terms import Terms
 
 # A normal prior with this precision keeps coefficients finite under separation.
@@ -60,20 +60,24 @@ class MixedLogit:
             self._coefficients = self.solution.draw_coefficients(rng)
             variances = self.solution.draw_variances(rng)
         weights, working = _linearise(y, log_odds)
-        left = working - predict(x, context, groups, self._coefficients)
+        fixed = predict(x, context, groups, self._coefficients)
         mass = groups.sums(weights)
-        residuals = groups.sums(weights * left) / np.maximum(mass, 1e-12)
-        self._effects = GroupEffects(groups, residuals, mass, variances, people, options.minimum)
+        residuals = groups.sums(weights * (working - fixed)) / np.maximum(mass, 1e-12)
+        evidence = Evidence(residuals, mass, variances, people)
+        self._effects = SteeredEffects(
+            predictors, context, self._coefficients, fixed, evidence, options
+        )
         self._sensitivity = weights.mean() ** 2 / y.var()
         measurable = cases >= CASES_FOR_ICC and np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
         self._icc = groups.icc(y) if measurable and not options.proper else np.nan
 
     def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray:
         groups = predictors.groups
-        latent = predict(*self.terms.design(predictors), groups, self._coefficients)
+        x, context = self.terms.design(predictors)
+        latent = predict(x, context, groups, self._coefficients)
+        effects = groups.spread(self._effects.draw(groups, context, latent, rng))
         chance = rng.random(predictors.rows)
         latent += np.log((chance + 1e-300) / (1 - chance))
-        effects = groups.spread(self._effects.draw(groups, rng, proper=self._proper))
         if self._proper:
             return latent + effects > 0
         count = rounded_count(self._share, predictors.rows, rng)

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..calibration import FEWEST_GROUPS, tune
 from ..contract import NumberModel, NumberTarget, Options, Predictors
-from ..effects import GroupEffects
 from ..groups import Groups
 from ..mixed import MixedSystem, Solution, predict
+from ..steering import Evidence, SteeredEffects
 from ..terms import Terms
 from .leaves import Donors, Leaves, leaf_offsets
 from .slopes import Slope, varying_features
@@ -76,13 +76,14 @@ class MultilevelNumber:
             freedom = max(len(y) - len(self._coefficients), 4)
             noise *= freedom / rng.chisquare(freedom)
             fixed = predict(x, linear.context, groups, self._coefficients)
-        self._effects = GroupEffects(
-            groups,
-            groups.means(y - fixed),
-            groups.sizes / noise,
-            variances,
-            target.people,
-            options.minimum,
+        evidence = Evidence(groups.means(y - fixed), groups.sizes / noise, variances, target.people)
+        self._effects = SteeredEffects(
+            predictors,
+            linear.context,
+            self._coefficients,
+            fixed + self._offsets[leaf],
+            evidence,
+            options,
         )
         explained = min(sum(slope.explained for slope in self._slopes), 0.9 * noise)
         self._donors = Donors(leaf, residuals, self._leaves.count, noise - explained)
@@ -96,7 +97,7 @@ class MultilevelNumber:
         x, context = self._terms.design(predictors)
         leaf = self._leaves.of(x, predict(x, context, groups, self._guide))
         fixed = predict(x, context, groups, self._coefficients) + self._offsets[leaf]
-        effects = groups.spread(self._effects.draw(groups, rng, proper=self._proper))
+        effects = groups.spread(self._effects.draw(groups, context, fixed, rng))
         noise = self._donors.draw(leaf, rng)
         for feature, slope in zip(self._varying, self._slopes, strict=True):
             noise += slope.draw(x[feature], groups, rng, proper=self._proper)
