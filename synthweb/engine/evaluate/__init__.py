@@ -16,7 +16,7 @@ __all__ = ["Report", "evaluate_run", "evidence_problems", "propose_evidence"]
 
 
 def evaluate_run(run: "Run", progress: Callable[[float], None]) -> Report:
-    """All the evidence about a run. It also writes the package's fitness-for-use sheet."""
+    """All the evidence about a run. Its overview is saved in the run's store."""
     from .assess import assess_run
 
     return assess_run(run, progress)

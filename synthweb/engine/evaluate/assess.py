@@ -1,13 +1,13 @@
 """From a study to its report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..pipeline.run import RELEASE, Run
+from ..pipeline.run import Run
 from .checks import Check
-from .fitness import fitness_sheet, grade_fitness
-from .report import FITNESS_SHEET, OVERVIEW, Report
+from .fitness import grade_fitness
+from .report import OVERVIEW, Report
 from .risk.identifiers import check_identifiers
 from .risk.measure import measure_risk
 from .study import Study
@@ -23,11 +23,13 @@ def assess(
     breaches: Iterable[Breach] = (),
     notes: Iterable[str] = (),
     progress: Callable[[float], None] = lambda done: None,
+    more: Sequence[Check] = (),
 ) -> Report:
+    """`more` are checks of the catalogue that were measured elsewhere."""
     # A figure that does not exist, such as the mean of nobody, is NaN until it is stored as None.
     with np.errstate(all="ignore"):
-        utility = measure_utility(study, list(breaches), lambda done: progress(0.45 * done))
-        risk = measure_risk(study, identifiers, lambda done: progress(0.45 + 0.5 * done))
+        utility = measure_utility(study, list(breaches), more, lambda done: progress(0.45 * done))
+        risk = measure_risk(study, [identifiers, *more], lambda done: progress(0.45 + 0.5 * done))
         alternatives = compare_alternatives(study, risk.at_risk)
     report = Report(
         rows=study.real.rows,
@@ -56,7 +58,5 @@ def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
     identifiers = check_identifiers(real_identifiers(run), (file.table for file in run.files()))
     report = assess(study_of_run(run), identifiers, breaches, (), progress)
     run.save(OVERVIEW, report.overview)
-    with run.store.write(RELEASE + FITNESS_SHEET) as stream:
-        stream.write(fitness_sheet(report.fitness))
     progress(1)
     return report

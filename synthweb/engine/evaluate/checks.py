@@ -39,6 +39,8 @@ class Check(Record):
     warn: float | None = None
     fail: float | None = None
     columns: tuple[str, ...] = ()
+    # Two standard errors above what a sound release shows, if not enough to fail on.
+    suspect: bool = False
 
     @property
     def definition(self) -> Definition:
@@ -50,7 +52,7 @@ class Check(Record):
         status = self.status
         if self.value is not None and self.low is not None:
             fail = float("inf") if limits.fail is None else limits.fail
-            doubtful = self.name in RISK and self.value > fail
+            doubtful = self.name in RISK and self.suspect and self.value > fail
             status = Status.WARN if self.low > limits.warn or doubtful else Status.PASS
             status = Status.FAIL if self.low > fail else status
         return self.model_copy(update={"status": status, "warn": limits.warn, "fail": limits.fail})
@@ -98,6 +100,7 @@ def worst(name: str, readings: Iterable[Reading]) -> Check | None:
         low=min(max(low, 0), top.value),
         high=high,
         columns=top.columns,
+        suspect=bool(top.value - top.allowance > 2 * top.noise),
     )
 
 

@@ -1,7 +1,6 @@
 """Evaluate synthetic files that any tool made."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..errors import InputError
 from ..profile import profile_table
@@ -11,6 +10,7 @@ from .assess import assess
 from .propose import evidence_problems
 from .report import Report
 from .risk.identifiers import check_identifiers
+from .study.align import named_like
 from .study.of_files import compared_columns, study_of_files
 
 
@@ -24,7 +24,7 @@ def evaluate_tables(
     spec = spec or Spec()
     if not synthetic or not all(table.rows for table in (real, *synthetic)):
         raise InputError("There must be a real file and a synthetic one, each with some rows.")
-    files = [_named_like(real, table) for table in synthetic]
+    files = [named_like(real, table) for table in synthetic]
     profile = profile_table(real)
     columns, notes = compared_columns(real, files, profile, spec)
     roles = {
@@ -40,21 +40,6 @@ def evaluate_tables(
     if problems := evidence_problems(profile, spec):
         raise InputError(problems)
     identifying = [c for c in real if c.name == spec.id or profile.column(c.name).identifier]
-    held_out = holdout and _named_like(real, holdout)
+    held_out = holdout and named_like(real, holdout)
     study = study_of_files(real, files, held_out, columns, profile, spec)
     return assess(study, check_identifiers(identifying, files), notes=notes)
-
-
-def _named_like(real: Table, table: Table) -> Table:
-    """Other tools change a header's case, or turn its spaces and signs into dots."""
-
-    def plain(name: str) -> str:
-        return "".join(filter(str.isalnum, name.casefold()))
-
-    free = {plain(name): name for name in real.names if name not in table and plain(name)}
-    return Table(
-        column
-        if column.name in real
-        else replace(column, name=free.pop(plain(column.name), column.name))
-        for column in table
-    )

@@ -35,7 +35,7 @@ worst result for that kind of analysis, once sampling noise is allowed for.
 {rows}
 
 - **Good**: the differences were small in everything that was tried.
-- **Fair**: at least one difference was large enough to notice. Confirm a finding before you rely on it.
+- **Fair**: at least one difference was large enough to notice. Confirm what you find.
 - **Poor**: at least one difference could change a conclusion. Use the files only to prepare code.
 - **Not measured**: nothing of this kind was tried.
 

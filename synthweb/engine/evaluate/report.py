@@ -9,7 +9,8 @@ from .risk.figures import RiskFigures
 from .utility.figures import Alternative, UtilityFigures
 
 OVERVIEW = "evidence/overview.json"
-FITNESS_SHEET = "FITNESS_FOR_USE.md"
+# Where a run is given earlier releases: see `study.earlier`.
+EARLIER, EARLIER_REAL = "earlier/", "real"
 
 Verdict = Literal["pass", "fail"]
 

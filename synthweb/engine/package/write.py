@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
+from ..evaluate.fitness import fitness_sheet
+from ..evaluate.report import OVERVIEW, Overview
 from ..pipeline.run import RELEASE, Run
 from ..plan.summary import DesignRecord
 from .codebook import codebook, codebook_table
@@ -63,6 +65,8 @@ def write_package(run: Run) -> None:
     folder.write("CODEBOOK.md", codebook(about.title, variables, plans, renamed))
     folder.write("codebook.csv", codebook_table(variables, plans))
     folder.write("METHODS.md", methods_statement(run.spec, design, plans))
+    if OVERVIEW in run.store.names():
+        folder.write("FITNESS_FOR_USE.md", fitness_sheet(run.load(OVERVIEW, Overview).fitness))
     folder.write("TERMS.md", terms(about))
     folder.write("CITATION.md", citation(about, fingerprint[:12]))
     for script in SCRIPTS:

@@ -64,7 +64,7 @@ class Nest:
             self.breaches += count_breaches(self.plan, drawn)
             file = self._file(drawn, completed, synthesis)
             if imputed and spec.evidence.delete_matches:
-                from ..evaluate.risk.at_risk import without_matches
+                from ..evaluate.matches import without_matches
 
                 file = without_matches(run, imputed, file)
             run.save_file(file, control=self.control)

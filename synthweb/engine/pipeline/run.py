@@ -42,17 +42,13 @@ class SyntheticFile:
 class Run:
     """The caller puts KERNEL (a saved table) and PROFILE in the store; steps add the rest.
 
-    Everything under RELEASE is the package. Everything else is confidential. `earlier` are the
-    released runs about the same people.
+    Everything under RELEASE is the package. Everything else is confidential.
     """
 
-    def __init__(
-        self, spec: Spec, seed: int, store: Store, earlier: tuple["Run", ...] = ()
-    ) -> None:
+    def __init__(self, spec: Spec, seed: int, store: Store) -> None:
         self.spec = spec
         self.seed = seed
         self.store = store
-        self.earlier = earlier
 
     def random(self, purpose: str, *position: int) -> np.random.Generator:
         """An independent stream that depends on nothing but the seed and these arguments."""

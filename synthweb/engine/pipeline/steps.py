@@ -46,5 +46,5 @@ def steps_for(spec: Spec) -> list[Step]:
         *nests,
         *controls,
         Step("evaluate", Stage.EVALUATE, made + controlled, 0.6 * len(nests)),
-        Step("package", Stage.PACKAGE, made, 0.2 * len(nests)),
+        Step("package", Stage.PACKAGE, ("evaluate",), 0.2 * len(nests)),
     ]

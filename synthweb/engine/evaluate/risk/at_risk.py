@@ -8,12 +8,11 @@ import numpy as np
 from ..checks import Check, counted, not_run, nothing_to_attack, worst
 from ..study import Cells, Sample, Study
 from .excess import NEEDS_CONTROL, compare, reading_of
-from .figures import AtRisk, AtRiskLevel, Match, Stratum
+from .figures import NEGLIGIBLE, AtRisk, AtRiskLevel, Match, Stratum
 from .nearest import Neighbours, comparable
 
 NEAR = 0.1  # standard deviations
 LISTED = 200
-NEGLIGIBLE = 0.1  # matches expected by chance, below which deleting them reveals nothing
 CHECKS = ("exact_matches", "near_matches")
 
 
@@ -29,7 +28,7 @@ class Targets:
     @classmethod
     def among(cls, study: Study, people: Sample) -> "Targets":
         strata = Cells(people, study.among(study.evidence.strata))
-        small = np.append(strata.sizes < study.evidence.small_stratum, False)
+        small = np.append(strata.people < study.evidence.small_stratum, False)
         names = [*study.known_groups[-1:], *comparable(study, study.personal)]
         return cls(strata, small, np.flatnonzero(small[strata.real]), names)
 
@@ -128,7 +127,7 @@ def _held_out_matches(study: Study, targets: Targets) -> tuple[np.ndarray, np.nd
         # A held-out record is at risk if it would have been, had it alone joined the real data.
         targets = Targets.among(study, control.people)
         cells = targets.strata.real
-        members = np.bincount(cells[~control.held_out], minlength=targets.strata.count)
+        members = targets.strata.people_among(~control.held_out)
         rows = np.flatnonzero(members[cells] + 1 < study.evidence.small_stratum)
         targets, pairs = replace(targets, rows=rows), ((control.people, f) for f in control.files)
     copies, near = _matches(targets, pairs, targets.rows[control.held_out[targets.rows]])
@@ -159,7 +158,7 @@ def _figure(
     expected: list[float | None],
 ) -> AtRisk:
     cells, exact = targets.strata.real[targets.rows], copies > 0
-    sizes, threshold = targets.strata.sizes, study.evidence.small_stratum
+    sizes, threshold = targets.strata.people, study.evidence.small_stratum
     levels = []
     for name in (name for name in strata if name not in study.groups):
         display = study.variables[name].display

@@ -11,14 +11,20 @@ import numpy as np
 
 from ..checks import Check, not_run
 from ..study import Cells, Control, Sample, Study
-from .excess import EVERYONE, SMALL_GROUPS, compare_among, in_small_groups, judge_attacks
+from .excess import (
+    EVERYONE,
+    SMALL_GROUPS,
+    WITH_EARLIER,
+    compare_among,
+    in_small_groups,
+    judge_attacks,
+)
 from .figures import Attack, Attribution, UniformGroups
 
 CHECKS = ("attribution", "voting", "reconstruction", "uniform_groups")
 NEARLY_ALL = 0.9
 SMALLEST_GROUP = 2
 UNCOMMON = "people without the commonest value"
-WITH_EARLIER = ", counting earlier releases"
 
 
 @dataclass(frozen=True)
@@ -95,14 +101,14 @@ def _attribution(
 def _uniform_groups(real: Sample, cells: Cells, name: str, pooled: np.ndarray) -> UniformGroups:
     table = _cross(cells.real, cells.count, real, name)[:-1]
     value = table.argmax(axis=1)
-    uniform = (table.max(axis=1) == cells.sizes) & (cells.sizes >= SMALLEST_GROUP)
+    uniform = (table.max(axis=1) == cells.sizes) & (cells.people >= SMALLEST_GROUP)
     uniform &= (value != table.sum(axis=0).argmax()) & (value != table.shape[1] - 1)
     shown = _shares(pooled, np.arange(cells.count), value) >= NEARLY_ALL
     return UniformGroups(
         column=name,
         groups=uniform.sum(),
-        people=cells.sizes[uniform].sum(),
-        shown=cells.sizes[uniform & shown].sum(),
+        people=cells.people[uniform].sum(),
+        shown=cells.people[uniform & shown].sum(),
     )
 
 
@@ -144,7 +150,7 @@ def _attack(
         sets = {
             EVERYONE: known,
             UNCOMMON: known & (truth != np.bincount(truth[known], minlength=1).argmax()),
-            "people with unique keys": known & (cells.sizes[cells.real] == 1),
+            "people with unique keys": known & (cells.people[cells.real] == 1),
             SMALL_GROUPS: known & small,
         }
         shares = _shares(table, cells.real, truth)
@@ -155,26 +161,24 @@ def _attack(
             "reconstruction": _naive_bayes(cells, singly, margins)[cells.real] == truth,
         }
         for check, success in successes.items():
-            attacks += compare_among(check, name, success, held_out, sets)
+            attacks += compare_among(check, name, success, control, sets)
 
-        shown = (shares >= NEARLY_ALL) & (cells.sizes[cells.real] >= SMALLEST_GROUP)
+        shown = (shares >= NEARLY_ALL) & (cells.people[cells.real] >= SMALLEST_GROUP)
         if groups:
             shown |= _shares(margins[-1], singly[-1].real, truth) >= NEARLY_ALL
-        attacks += compare_among(
-            "uniform_groups", name, shown, held_out, {UNCOMMON: sets[UNCOMMON]}
-        )
+        attacks += compare_among("uniform_groups", name, shown, control, {UNCOMMON: sets[UNCOMMON]})
         if name in earlier:
             # Those held out of the control may be in earlier releases, so only members gain.
             voted = np.where(held_out, voted, _vote(earlier[name][0])[cells.real] == truth)
             again = {label + WITH_EARLIER: rows for label, rows in sets.items()}
-            attacks += compare_among("voting", name, voted, held_out, again)
+            attacks += compare_among("voting", name, voted, control, again)
     return attacks
 
 
 def _with_earlier(
     study: Study, cells: Cells, keys: tuple[str, ...], sensitive: tuple[str, ...]
 ) -> dict[str, list[np.ndarray]]:
-    releases = [r for r in study.earlier if all(name in r.real.table for name in keys)]
+    releases = [release for release in study.earlier if release.holds(keys)]
     if not releases:
         return {}
     return _pool([cells], chain(study.files, *(release.files for release in releases)), sensitive)

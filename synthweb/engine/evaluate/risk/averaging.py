@@ -5,15 +5,17 @@ from itertools import chain
 
 import numpy as np
 
-from ..checks import Check, Reading, critical_value, nothing_to_attack, worst
+from ..checks import Check, Reading, Status, critical_value, not_run, nothing_to_attack, worst
 from ..study import Cells, Release, Sample, Study
 from ..study.features import Feature, Tally, features_of
+from .excess import WITH_EARLIER
 from .figures import Recovery
 from .nearest import fingerprints
 
 MOST_FEATURES = 40
 ENOUGH_GROUPS = 20  # for a column to be judged on its own
 ALL_COLUMNS = "all columns together"
+REAL_DATA_GONE = "An earlier release's real data was destroyed, so who changed is unknown."
 
 # A figure, the number of independent observations behind it, and the columns to blame.
 Found = tuple[Recovery, float, tuple[str, ...]]
@@ -24,7 +26,7 @@ def measure_averaging(study: Study) -> tuple[list[Recovery], Check]:
     if not study.known_groups or not features:
         return [], nothing_to_attack("averaging", "The files name no real groups.")
     cells, limit = study.group_cells[study.groups[-1]], study.evidence.policy.small_group
-    small = np.flatnonzero(cells.sizes < limit)
+    small = np.flatnonzero(cells.people < limit)
     if not len(small):
         return [], nothing_to_attack("averaging", f"No group has fewer than {limit} people.")
     public = _public_knowledge(study, features, cells, small)
@@ -35,49 +37,58 @@ def measure_averaging(study: Study) -> tuple[list[Recovery], Check]:
         return _correlate(study, "averaging", features, truth, guess, public, np.sqrt(sizes))
 
     found = recover(study.observed, study.files)
-    if earlier := [release.files for release in _with_groups(study)]:
-        found += recover(study.observed, chain(study.files, *earlier))
+    if earlier := [release.files for release in study.earlier if release.holds(study.groups)]:
+        found += [
+            (figure.model_copy(update={"with_earlier": True}), size, columns)
+            for figure, size, columns in recover(study.observed, chain(study.files, *earlier))
+        ]
     outsiders: list[Found] = []
     if control := study.control:
         outsiders = recover(control.observed.take(control.held_out), control.files)
-    check = _judge("averaging", found, outsiders, f"groups of under {limit} people")
+    check = _judge("averaging", found, outsiders, f"of under {limit} people")
     credit = {figure.target: figure.correlation for figure, _, _ in outsiders}
     return [f.model_copy(update={"held_out": credit.get(f.target)}) for f, _, _ in found], check
 
 
 def measure_differencing(study: Study) -> tuple[list[Recovery], Check]:
+    """Two releases that differ by a few people give those people away if their totals are exact."""
     if not study.earlier:
         return [], nothing_to_attack("differencing", "No earlier release is about these people.")
     found: list[Found] = []
-    for release in _with_groups(study):
-        cells = study.group_cells[study.groups[-1]]
-        features = [f for f in _features(study) if f.column in release.real.table]
-        changed = _changed_people(study, release, cells, features)
-        groups = np.flatnonzero((changed > 0) & (changed < study.evidence.policy.small_group))
-        if features and len(groups):
-            sides = ([study.observed], [release.real], study.files, release.files)
-            now, then, shown_now, shown_then = (
-                _means(s, features, cells, groups)[0] for s in sides
-            )
-            scale = (cells.sizes[groups] / np.sqrt(changed[groups]))[None]
-            truth, guess = now - then, shown_now - shown_then
-            found += _correlate(study, "differencing", features, truth, guess, [], scale)
-    check = _judge("differencing", found, [], "groups that changed by a few people")
+    for release in study.earlier:
+        features = [feature for feature in _features(study) if release.holds([feature.column])]
+        for depth in range(len(study.known_groups) + 1) if features and release.real else ():
+            if release.holds(study.groups[:depth]):
+                found += _difference(study, release, features, study.groups[:depth])
+    check = _judge("differencing", found, [], "that changed by a few people")
+    failed = check.under(study.evidence.policy).status is Status.FAIL
+    if not failed and not all(release.real for release in study.earlier):
+        check = not_run("differencing", REAL_DATA_GONE)
     return [figure for figure, _, _ in found], check
 
 
-def _with_groups(study: Study) -> list[Release]:
-    groups = study.known_groups
-    return [r for r in study.earlier if groups and all(name in r.real.table for name in groups)]
+def _difference(
+    study: Study, release: Release, features: list[Feature], names: tuple[str, ...]
+) -> list[Found]:
+    assert release.real is not None
+    cells = Cells(study.real, names)
+    changed = _changed_people(study.observed, release.real, cells, features)
+    groups = np.flatnonzero((changed > 0) & (changed < study.evidence.policy.small_group))
+    if not len(groups):
+        return []
+    sides = ([study.observed], [release.real], study.files, release.files)
+    now, then, shown_now, shown_then = (_means(s, features, cells, groups)[0] for s in sides)
+    scale = (cells.sizes[groups] / np.sqrt(changed[groups]))[None]
+    return _correlate(
+        study, "differencing", features, now - then, shown_now - shown_then, [], scale
+    )
 
 
-def _changed_people(
-    study: Study, release: Release, cells: Cells, features: list[Feature]
-) -> np.ndarray:
+def _changed_people(now: Sample, then: Sample, cells: Cells, features: list[Feature]) -> np.ndarray:
     """How many records of each group are in only one of the two real datasets."""
     names = [feature.column for feature in features[:3]]
-    groups = np.concatenate([cells.of(sample) for sample in (study.observed, release.real)])
-    hashes = [fingerprints(s, names, cells.of(s)) for s in (study.observed, release.real)]
+    groups = np.concatenate([cells.of(sample) for sample in (now, then)])
+    hashes = [fingerprints(s, names, cells.of(s)) for s in (now, then)]
     _, first, kinds = np.unique(np.concatenate(hashes), return_index=True, return_inverse=True)
     surplus = np.bincount(kinds, np.repeat([1, -1], [len(side) for side in hashes]))
     return np.bincount(groups[first], np.abs(surplus), cells.count + 1)[:-1]
@@ -203,10 +214,13 @@ def _judge(check: str, found: list[Found], outsiders: list[Found], groups: str) 
     readings = []
     for figure, size, columns in found:
         r = figure.correlation or 0
+        over = "In the one group" if figure.groups == 1 else f"Over {figure.groups:,} groups"
         finding = (
-            f"Over {figure.groups:,} {groups}, the files' averages correlate with the truth at "
-            f"{r:.2f} for {figure.target}."
+            f"{over} {groups}, the files' averages correlate with the truth at "
+            f"{r:.2f} for {figure.target}{WITH_EARLIER * figure.with_earlier}."
         )
         noise = max(r - at_least(figure, size, z), 0) / z
         readings.append(Reading(r - general.get(figure.target, 0), noise, finding, columns))
-    return worst(check, readings) or nothing_to_attack(check, f"There are no {groups} to compare.")
+    return worst(check, readings) or nothing_to_attack(
+        check, f"There are no groups {groups} to compare."
+    )

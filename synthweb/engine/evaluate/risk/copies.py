@@ -84,7 +84,7 @@ def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:
     for file in control.files:
         copied[order] += _among(np.sort(fingerprints(file, names)), hashes[order])
     copied /= len(control.files)
-    attack = compare("copies", "", EVERYONE, copied[~control.held_out], copied[control.held_out])
+    attack = compare("copies", "", EVERYONE, *control.split(copied, np.ones(len(copied), bool)))
     reading = reading_of(attack)
     chance = attack.held_out_rate or 0
     finding = (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..checks import Check, Reading, not_run, nothing_to_attack, worst
-from ..study import Cells, Sample, Study
+from ..study import Cells, Control, Sample, Study
 from .figures import Attack
 
 FEWEST = 5
@@ -11,6 +11,7 @@ NEEDS_CONTROL = "It needs records that were held out of the synthesis, and there
 TOO_FEW = "Too few records were held out to judge it."
 EVERYONE = "everyone"
 SMALL_GROUPS = "people in small groups"
+WITH_EARLIER = ", counting earlier releases"
 
 
 def compare(
@@ -39,11 +40,9 @@ def compare(
 
 
 def compare_among(
-    check: str, target: str, success: np.ndarray, held_out: np.ndarray, sets: dict[str, np.ndarray]
+    check: str, target: str, success: np.ndarray, control: Control, sets: dict[str, np.ndarray]
 ) -> list[Attack]:
-    sides = {
-        label: (success[rows & ~held_out], success[rows & held_out]) for label, rows in sets.items()
-    }
+    sides = {label: control.split(success, rows) for label, rows in sets.items()}
     return [
         compare(check, target, label, members, others)
         for label, (members, others) in sides.items()
@@ -77,4 +76,4 @@ def in_small_groups(study: Study, people: Sample) -> np.ndarray:
     if not study.known_groups:
         return np.zeros(people.rows, bool)
     cells = Cells(people, study.groups)
-    return cells.sizes[cells.real] < study.evidence.policy.small_group
+    return cells.people[cells.real] < study.evidence.policy.small_group

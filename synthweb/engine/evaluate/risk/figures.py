@@ -4,6 +4,8 @@ from ...record import Record
 
 Figure = float | None
 
+NEGLIGIBLE = 0.1  # matches expected by chance, below which deleting them reveals nothing
+
 
 class Stratum(Record):
     values: tuple[str, ...]
@@ -114,6 +116,7 @@ class Recovery(Record):
     groups: int
     correlation: Figure
     held_out: Figure = None
+    with_earlier: bool = False
 
 
 class RiskFigures(Record):

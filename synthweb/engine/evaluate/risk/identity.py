@@ -6,6 +6,7 @@ import numpy as np
 
 from ..checks import Check, counted, not_run, nothing_to_attack
 from ..study import Cells, Sample, Study
+from ..study.cells import count_people
 from ..study.sample import Samples
 from .excess import EVERYONE, SMALL_GROUPS, compare_among, in_small_groups, judge_attacks
 from .figures import Attack, MatchRisk, Uniques
@@ -19,11 +20,11 @@ def check_k_anonymity(study: Study) -> Check:
     kept = tuple(name for name in study.kept if name in study.personal)
     if not kept:
         return nothing_to_attack("k_anonymity", "No personal column is released unchanged.")
-    k, table = study.evidence.policy.k_anonymity, study.real.table
+    k, real = study.evidence.policy.k_anonymity, study.real
 
     def sizes(names: Iterable[str]) -> np.ndarray:
-        cells = table.cells(names)
-        return np.bincount(cells)[cells]
+        cells = real.table.cells(names)
+        return count_people(cells, real.persons, cells.max() + 1)[cells]
 
     alone = sizes(kept)
     finding = f"{(alone < k).sum():,} records share their kept values with fewer than {k} in all."
@@ -51,7 +52,7 @@ def measure_uniques(
             members = np.bincount(cells.real, ~control.held_out)[cells.real]
             unique = members + control.held_out == 1
         sets = {"people with unique keys": unique}
-        attacks = compare_among("uniques", "", replicated, control.held_out, sets)
+        attacks = compare_among("uniques", "", replicated, control, sets)
     return figure, attacks, judge_attacks(study, "uniques", attacks, keys)
 
 
@@ -88,7 +89,7 @@ def measure_match_risk(
     if control := study.control:
         ties, found = best_matches(cells, control.files, chosen)
         sets = {EVERYONE: targets, SMALL_GROUPS: targets & in_small_groups(study, study.real)}
-        attacks = compare_among("match_risk", "", found / ties.clip(1), control.held_out, sets)
+        attacks = compare_among("match_risk", "", found / ties.clip(1), control, sets)
     return figure, attacks, judge_attacks(study, "match_risk", attacks, keys)
 
 

@@ -1,6 +1,6 @@
 """Run every attack."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..catalogue import RISK
 from ..checks import Check, not_run, nothing_to_attack, verdict_of, worst
@@ -15,7 +15,7 @@ from .identity import check_k_anonymity, measure_match_risk, measure_uniques
 from .membership import measure_membership
 
 
-def measure_risk(study: Study, identifiers: Check, progress: Callable[[float], None]) -> Risk:
+def measure_risk(study: Study, more: Sequence[Check], progress: Callable[[float], None]) -> Risk:
     keys = study.among(study.evidence.keys)
     sensitive = tuple(name for name in study.among(study.evidence.sensitive) if name not in keys)
     at_risk, at_risk_checks = measure_at_risk(study)
@@ -34,7 +34,7 @@ def measure_risk(study: Study, identifiers: Check, progress: Callable[[float], N
     if distances or not study.personal:
         unjudged = nothing_to_attack("closeness", "Nearly every real record has a twin.")
     found = [
-        identifiers,
+        *more,
         check_copies(study),
         worst("closeness", [*closeness, *membership.closeness]) or unjudged,
         *at_risk_checks,
@@ -47,7 +47,7 @@ def measure_risk(study: Study, identifiers: Check, progress: Callable[[float], N
         differencing,
     ]
     by_name = {check.name: check for check in found}
-    checks = [by_name[name].under(study.evidence.policy) for name in RISK]
+    checks = [by_name[name].under(study.evidence.policy) for name in RISK if name in by_name]
     return Risk(
         verdict=verdict_of(checks),
         checks=checks,

@@ -39,7 +39,7 @@ def measure_membership(study: Study) -> Result:
     }
     sides = {
         label: [
-            random.permutation(np.flatnonzero(rows & side))[: EACH_SIDE[label]]
+            people.one_row_each(random.permutation(np.flatnonzero(rows & side)))[: EACH_SIDE[label]]
             for side in (~held_out, held_out)
         ]
         for label, rows in sets.items()

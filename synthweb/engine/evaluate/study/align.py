@@ -1,12 +1,28 @@
 """Make a column comparable with the real one, however another tool typed and spelled it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from ...table import BLANK, CategoryColumn, Column, NumberColumn
+from ...table import BLANK, CategoryColumn, Column, NumberColumn, Table
 
 _TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def named_like(real: Table, table: Table) -> Table:
+    """Other tools change a header's case, or turn its spaces and signs into dots."""
+
+    def plain(name: str) -> str:
+        return "".join(filter(str.isalnum, name.casefold()))
+
+    free = {plain(name): name for name in real.names if name not in table and plain(name)}
+    return Table(
+        column
+        if column.name in real
+        else replace(column, name=free.pop(plain(column.name), column.name))
+        for column in table
+    )
 
 
 def as_category(column: Column) -> CategoryColumn:

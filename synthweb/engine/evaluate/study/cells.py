@@ -13,7 +13,7 @@ LARGEST_LOOKUP = 4_000_000
 
 @dataclass(frozen=True)
 class _Split:
-    """`open_cells` are divided by a column's bins. `known` lists the results that real rows have."""
+    """`open_cells` are divided by a column's bins. `known` lists the real rows' results."""
 
     name: str
     bins: np.ndarray
@@ -65,6 +65,15 @@ class Cells:
             cells = split.apply(cells, sample)
         return cells
 
+    @cached_property
+    def people(self) -> np.ndarray:
+        """As `sizes`, but counting each person once."""
+        return self.people_among(np.ones(len(self.real), bool))
+
+    def people_among(self, rows: np.ndarray) -> np.ndarray:
+        persons = self._real.persons
+        return count_people(self.real[rows], None if persons is None else persons[rows], self.count)
+
     def spell(self, cell: int) -> tuple[str, ...]:
         row, real = self._example[cell], self._real
         names = (split.name for split in self._splits)
@@ -75,6 +84,12 @@ class Cells:
         rows = np.empty(self.count, np.intp)
         rows[self.real] = np.arange(len(self.real))
         return rows
+
+
+def count_people(cells: np.ndarray, persons: np.ndarray | None, count: int) -> np.ndarray:
+    if persons is not None:
+        cells = np.unique(persons * np.int64(count) + cells) % count
+    return np.bincount(cells, minlength=count)
 
 
 def _keys(

@@ -29,10 +29,16 @@ class Coder:
         self._weight = weight
         self.variables = {name: describe(column) for name, column in self._like.items()}
 
-    def sample(self, table: Table, nest: int = 0, slots: np.ndarray | None = None) -> Sample:
+    def sample(
+        self,
+        table: Table,
+        nest: int = 0,
+        slots: np.ndarray | None = None,
+        persons: np.ndarray | None = None,
+    ) -> Sample:
         columns = [align(table[name], like) for name, like in self._like.items() if name in table]
         columns += [table[name] for name in self._carried if name in table]
-        return Sample(Table(columns), self.variables, self._weight, nest, slots)
+        return Sample(Table(columns), self.variables, self._weight, nest, slots, persons)
 
 
 def _typed(column: Column, is_code: bool) -> Column:

@@ -14,7 +14,7 @@ from ...table import BLANK, CategoryColumn, Column, NumberColumn, Table, TextCol
 from ..propose import propose_evidence
 from .cells import Cells
 from .coding import Coder
-from .sample import Sample, Samples
+from .sample import Sample, Samples, persons_in
 from .study import Control, Study
 
 MOSTLY = 0.5
@@ -59,23 +59,25 @@ def study_of_files(
     codes = {*spec.groups, *(name for name in columns if profile.column(name).is_code)}
     compared = (*spec.groups, *columns)
     coder = Coder(real, compared, codes, survey_columns(spec), spec.weight)
-    people, samples = coder.sample(real), [coder.sample(file) for file in files]
+    people = coder.sample(real, persons=persons_in(real, spec.id))
+    samples = [coder.sample(file) for file in files]
     groups = Cells(people, spec.groups)
     same_groups = np.mean([(groups.of(s) < groups.count).mean() for s in samples]) > MOSTLY
     control = None
     if holdout is not None:
         if missing := [name for name in compared if name not in holdout]:
             raise InputError(Problem(f"The hold-out has no column called “{n}”.") for n in missing)
-        others = coder.sample(holdout)
+        others = coder.sample(holdout, persons=persons_in(holdout, spec.id))
         if same_groups:
             # That a group is in the files at all is released knowingly.
             others = others.take(np.flatnonzero(groups.of(others) < groups.count))
-        both = Sample(Table(_stack(people, others, name) for name in compared), coder.variables)
+        table = Table(_stack(people, others, name) for name in compared)
+        both = Sample(table, coder.variables, persons=_stack_persons(people, others))
         control = Control(both, both, np.arange(both.rows) >= people.rows, _held(samples))
     evidence = propose_evidence(profile, spec)
     analyses = [a for a in evidence.analyses or () if set(a.columns) <= set(compared)]
     return Study(
-        variables=coder.variables,
+        coder=coder,
         observed=people,
         real=people,
         completed=_held([people]),
@@ -123,6 +125,13 @@ def _stack(first: Sample, second: Sample, name: str) -> Column:
     codes = [np.full(len(c), BLANK) if c.codes is None else c.codes for c in (top, bottom)]
     values = np.concatenate([top.values, bottom.values])
     return replace(top, values=values, codes=np.concatenate(codes))
+
+
+def _stack_persons(first: Sample, second: Sample) -> np.ndarray | None:
+    if first.persons is None:
+        return None
+    others = np.arange(second.rows) if second.persons is None else second.persons
+    return np.concatenate([first.persons, first.persons.max() + 1 + others])
 
 
 def _held(samples: list[Sample]) -> Samples:

@@ -9,8 +9,9 @@ from ...spec import Design
 from ...table import Column, Table, TextColumn
 from ..propose import propose_evidence
 from .coding import Coder
-from .sample import Sample, Samples
-from .study import Control, Release, Study
+from .earlier import earlier_releases
+from .sample import Sample, Samples, persons_in
+from .study import Control, Study
 
 COMPARED = (Treatment.KEPT, Treatment.SYNTHESISED, Treatment.GROUP_LEVEL, Treatment.DERIVED)
 
@@ -33,15 +34,17 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
     coder = Coder(first, (*design.groups, *columns), codes, survey, design.weight)
     cells = real.rows * len(coder.variables)
 
-    def files_of(source: Run, control: bool = False) -> Samples:
+    def files_of(control: bool = False) -> Samples:
         def load() -> Iterator[Sample]:
-            for file in source.files(control=control):
+            for file in run.files(control=control):
                 yield coder.sample(file.table, file.imputation, file.slots)
 
-        count = source.summary.design.imputations * source.summary.design.syntheses
-        return Samples(load, count, round(cells * source.summary.design.size_ratio))
+        count = design.imputations * design.syntheses
+        return Samples(load, count, round(cells * design.size_ratio))
 
-    people, observed = coder.sample(first, 1), coder.sample(real)
+    persons = persons_in(real, design.id)
+    people = coder.sample(first, 1, persons=persons)
+    observed = coder.sample(real, persons=persons)
 
     def imputed() -> Iterator[Sample]:
         for nest, table in enumerate(run.imputed(), 1):
@@ -49,13 +52,13 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
 
     control = None
     if run.spec.evidence.control and completed is None:
-        control = Control(people, observed, run.held_out, files_of(run, control=True))
+        control = Control(people, observed, run.held_out, files_of(control=True))
     return Study(
-        variables=coder.variables,
+        coder=coder,
         observed=observed,
         real=people,
         completed=Samples(imputed, design.imputations, cells),
-        files=files_of(run),
+        files=files_of(),
         columns=columns,
         kept=summary.named(Treatment.KEPT),
         design=design,
@@ -64,10 +67,7 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         minimum_size=summary.minimum_size,
         random=lambda purpose: run.random(f"evidence {purpose}"),
         control=control,
-        earlier=tuple(
-            Release(coder.sample(other.real), files_of(other))
-            for other in getattr(run, "earlier", ())
-        ),
+        earlier=earlier_releases(run, coder) if completed is None else (),
     )
 
 

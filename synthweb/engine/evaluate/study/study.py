@@ -1,7 +1,7 @@
 """Everything that the measures look at, whether it comes from a run or from another tool."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from ...inference.survey import Survey, survey_of
 from ...plan.summary import DesignRecord
 from ...spec.evidence import Evidence
 from .cells import Cells
+from .coding import Coder
 from .sample import Sample, Samples
 from .variables import COARSE_LEVELS, Variable
 
@@ -26,13 +27,28 @@ class Control:
     held_out: np.ndarray
     files: Samples
 
+    def split(self, success: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's success among these rows: the members', then that of those held out."""
+        members = self.people.by_person(success, rows & ~self.held_out)
+        return members, self.people.by_person(success, rows & self.held_out)
+
 
 @dataclass(frozen=True)
 class Release:
-    """An earlier release about the same people. It may lack some of this one's columns."""
+    """An earlier release about the same people. It may lack some of this one's columns.
 
-    real: Sample
+    `real` is None once its dataset has been destroyed.
+    """
+
+    real: Sample | None
     files: Samples
+
+    def holds(self, names: Iterable[str]) -> bool:
+        return set(names) <= self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(next(iter(self.files)).table.names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +61,7 @@ class Study:
     the files' groups are the real ones.
     """
 
-    variables: Mapping[str, Variable]
+    coder: Coder
     observed: Sample
     real: Sample
     completed: Samples
@@ -60,7 +76,10 @@ class Study:
     control: Control | None = None
     earlier: tuple[Release, ...] = ()
     filled: Mapping[str, float] = field(default_factory=dict)
-    swap: Callable[[], Sample | None] | None = None
+
+    @property
+    def variables(self) -> Mapping[str, Variable]:
+        return self.coder.variables
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -168,6 +187,8 @@ class Study:
     def design_effects(self) -> dict[str, float]:
         """How many times larger each column's sampling variance is than in a simple sample."""
         survey = survey_of(self.real.table, self.design)
+        if survey.clusters is None:
+            survey = replace(survey, clusters=self.real.persons)
         grouped = survey
         if self.groups:
             grouped = Survey(survey.weights, None, self.group_cells[self.groups[-1]].real)

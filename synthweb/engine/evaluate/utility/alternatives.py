@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ...synthesize.swap import swap_partners
 from ..risk.at_risk import Targets
 from ..risk.figures import AtRisk
 from ..study import Cells, Sample, Study
@@ -20,7 +21,7 @@ def compare_alternatives(study: Study, at_risk: AtRisk | None) -> list[Alternati
         return []
     real, limit = study.real, study.evidence.policy.suppress_below
     cells, targets = Cells(real, at_risk.strata), Targets.among(study, real)
-    shown = cells.sizes[cells.real] >= limit
+    shown = cells.people[cells.real] >= limit
     strata = " by ".join(at_risk.strata)
     alternatives = [
         _effects(
@@ -40,11 +41,18 @@ def compare_alternatives(study: Study, at_risk: AtRisk | None) -> list[Alternati
             int(shown[targets.rows].sum()),
         ),
     ]
-    if study.swap and (swapped := study.swap()):
-        unchanged = int((targets.distances(real, swapped, targets.rows) == 0).sum())
-        description = f"Exchange the {strata} of at-risk records with those of other records."
-        alternatives.append(_effects(study, "Swapping", description, [real], [swapped], unchanged))
-    return alternatives
+    keys = [name for name in at_risk.strata if name not in study.groups] or list(at_risk.strata)
+    swapped = _swapped(study, targets, keys)
+    unchanged = int((targets.distances(real, swapped, targets.rows) == 0).sum())
+    description = f"At-risk records trade their {', '.join(keys)} in random pairs."
+    return [*alternatives, _effects(study, "Swapping", description, [real], [swapped], unchanged)]
+
+
+def _swapped(study: Study, targets: Targets, keys: list[str]) -> Sample:
+    real = study.real
+    partners = swap_partners(targets.small[targets.strata.real], study.random("swap"))
+    table = real.table.with_columns(real.table[name].take(partners) for name in keys)
+    return Sample(table, real.variables, real.weight)
 
 
 def _effects(

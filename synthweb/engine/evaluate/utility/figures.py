@@ -88,7 +88,7 @@ class GroupMeans(Record):
 
 
 class SubgroupGap(Record):
-    """The gap between one subgroup and the rest, in SDs, over the groups that hold enough of both."""
+    """The gap between one subgroup and the rest, in SDs, in groups with enough of both."""
 
     column: str
     by: str

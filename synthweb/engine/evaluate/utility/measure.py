@@ -1,9 +1,9 @@
 """Take every measure of utility."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..catalogue import UTILITY
-from ..checks import counted, verdict_of
+from ..checks import Check, counted, verdict_of
 from ..report import Utility
 from ..study import Study
 from .analyses import measure_analyses
@@ -16,7 +16,7 @@ from .relationships import measure_correlations, measure_tables
 
 
 def measure_utility(
-    study: Study, breaches: list[Breach], progress: Callable[[float], None]
+    study: Study, breaches: list[Breach], more: Sequence[Check], progress: Callable[[float], None]
 ) -> Utility:
     """A check that does not apply, such as the ICC where there are no groups, is left out."""
     distributions, odds, levels = measure_distributions(study)
@@ -31,7 +31,7 @@ def measure_utility(
     analyses, analysis_check = measure_analyses(study)
 
     found = [levels, *moment_checks, *group_checks, correlation_check, *tables.checks]
-    found += [propensity_check, analysis_check]
+    found += [propensity_check, analysis_check, *more]
     if breaches:
         broken = sum(breach.synthetic for breach in breaches)
         finding = f"{broken:,} synthetic rows break one of the {len(breaches):,} rules."

@@ -123,7 +123,7 @@ def _mean_reading(study: Study, figure: Moments) -> Reading:
     direction = "higher" if figure.smd > 0 else "lower"
     finding = f"The average of {_subject(figure)} is {abs(figure.smd):.3f} SD {direction}."
     return Reading(
-        abs(figure.smd), figure.smd_noise, finding, (figure.column,), _unseen(study, figure)
+        abs(figure.smd), figure.smd_noise, finding, _blamed(figure), _unseen(study, figure)
     )
 
 
@@ -132,7 +132,11 @@ def _variance_reading(study: Study, figure: Moments) -> Reading:
     assert gap is not None and noise is not None
     direction = "larger" if gap > 0 else "smaller"
     finding = f"The variance of {_subject(figure)} is {abs(gap):.1%} {direction}."
-    return Reading(abs(gap), noise, finding, (figure.column,), _unseen(study, figure))
+    return Reading(abs(gap), noise, finding, _blamed(figure), _unseen(study, figure))
+
+
+def _blamed(figure: Moments) -> tuple[str, ...]:
+    return (figure.column, figure.by) if figure.by else (figure.column,)
 
 
 def _unseen(study: Study, figure: Moments) -> float:
