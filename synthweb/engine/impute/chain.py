@@ -13,6 +13,9 @@ from ..plan.variables import MISSING, Frame, Variable
 
 # Past this share of shared blanks, a column tied to another by a rule would only echo its draws.
 MISSING_TOGETHER = 0.2
+# A model whose predictors are all imputed in a smaller share of its rows has settled after two
+# cycles. Later ones redraw its values without fitting it again.
+FEW_IMPUTED = 0.12
 
 
 def impute(
@@ -33,6 +36,10 @@ def impute(
             features.update(variable, observed)
     streams = {variable.name: random(plan.sequence.index(variable.name)) for variable in incomplete}
     predictors = {v.name: _predictors(plan, v, missing) for v in incomplete}
+    unsettled = {
+        name: any(missing[other][~missing[name]].mean() > FEW_IMPUTED for other in others)
+        for name, others in predictors.items()
+    }
     history: dict[str, list[np.ndarray]] = {variable.name: [] for variable in incomplete}
     models: dict[str, ColumnModel] = {}
     cycles = training.spec.cycles
@@ -42,16 +49,17 @@ def impute(
         known = observed.only(plan.sequence)
         for position, variable in enumerate(incomplete):
             name = variable.name
-            # The first cycle's model has not seen every predictor, so it is no start.
-            previous = models[name] if cycle >= 2 else None
-            models[name] = ColumnModel(
-                replace(training, frame=known),
-                variable,
-                predictors[name],
-                ~missing[name],
-                streams[name],
-                previous,
-            )
+            if cycle < 2 or unsettled[name]:
+                # The first cycle's model has not seen every predictor, so it is no start.
+                previous = models[name] if cycle >= 2 else None
+                models[name] = ColumnModel(
+                    replace(training, frame=known),
+                    variable,
+                    predictors[name],
+                    ~missing[name],
+                    streams[name],
+                    previous,
+                )
             models[name].draw(known, features, missing[name], streams[name])
             features.update(variable, known)
             history[name].append(_tracked(variable, observed, known, missing[name]))

@@ -89,7 +89,8 @@ class ColumnModel:
             self.features, self._required = previous.features, previous._required
         else:
             previous = None
-            self._choose(training, np.union1d(level_rows, number_rows), states, numbers)
+            modelled = level_rows if len(level_rows) > len(number_rows) else number_rows
+            self._choose(training, modelled, states, numbers)
         design = self._predictors(training.features)
         if not training.proper and variable.depth is None:
             design = replace(design, later=training.features.means_after(variable.name))

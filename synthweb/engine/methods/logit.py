@@ -104,7 +104,7 @@ def _fit(
     for step in range(MOST_STEPS):
         weights, working = _linearise(y, log_odds)
         system = MixedSystem(x, context, groups, PRIOR_PRECISION, weights)
-        solution = system.solve(working, variances, rounds=3 if step or start else 0)
+        solution = system.solve(working, variances, rounds=1 if step or start else 0)
         move = _log_odds(x, context, groups, solution) - log_odds
         distance = weights @ move**2 / weights.sum()
         log_odds, variances = log_odds + move / max(1, np.sqrt(distance) / 3), solution.variances

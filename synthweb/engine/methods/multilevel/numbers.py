@@ -14,7 +14,7 @@ from .slopes import Slope, varying_features
 PRIOR_PRECISION = 1 / 3**2
 LEAF_SIZE = 50
 ROWS_FOR_PRODUCTS = 200
-MOST_ROUNDS = 25
+MOST_ROUNDS = 8
 
 
 class MultilevelNumber:
@@ -134,7 +134,7 @@ class MultilevelNumber:
         return rest + effects * tune(
             lambda scale: groups.icc(released(rest + scale * effects)) - self._icc,
             gradient=2 * (1 - self._icc) * effects.var() / total,
-            tolerance=0.0002 + 0.003 * abs(self._icc),
+            tolerance=0.0001 + 0.002 * abs(self._icc),
             most=2,
         )
 
