@@ -11,6 +11,7 @@ from ..record import Record
 from .columns import ColumnSpec, MethodName
 from .evidence import Evidence
 from .packaging import Packaging
+from .panel import Panel
 from .reading import Reading
 from .rules import Rule
 
@@ -59,6 +60,7 @@ class Spec(Record):
     subsample: Share = 1
     pseudonymous_groups: bool = False
     merge_small_groups: bool = False
+    panel: Panel = Panel()
     selective: Selective = Selective()
     rules: tuple[Rule, ...] = ()
 
