@@ -4,7 +4,119 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .contract import NumberTarget
+from .groups import Groups
+
 FEWEST_GROUPS = 5
+# With fewer cases the real ICC is mostly noise.
+CASES_FOR_ICC = 100
+MOST_SCALING = 2
+STRONG_EFFECTS = 1.0
+
+
+class NumberCalibration:
+    """Mapping back to a coarse or skewed scale weakens relationships. This scales the fixed part
+    and the group effects until, on that scale, they are as strong as in the real data."""
+
+    def __init__(self, target: NumberTarget, fixed: np.ndarray, groups: Groups) -> None:
+        self._margin = target.margin
+        self._steepness = _slope(target.values, _within(fixed, groups))
+        enough = np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
+        self._icc = groups.icc(target.values) if enough else np.nan
+
+    def latent(
+        self, fixed: np.ndarray, effects: np.ndarray, noise: np.ndarray, groups: Groups
+    ) -> np.ndarray:
+        quantiles = self._margin.quantiles(len(fixed))
+        total = (fixed + effects + noise).var()
+        if not total > 0:
+            return noise
+
+        def released(latent: np.ndarray) -> np.ndarray:
+            values = np.empty(len(latent))
+            values[np.argsort(latent)] = quantiles
+            return values
+
+        # Between groups the real slope is flattered by the fit, and matching it would make the
+        # slopes within groups too steep.
+        personal = _within(fixed, groups)
+        if self._steepness > 0 and personal.var() > 1e-4 * total:
+            rest = effects + noise
+            fixed = fixed * tune(
+                lambda gain: _slope(released(gain * fixed + rest), personal) / self._steepness - 1,
+                gradient=rest.var() / total,
+                tolerance=0.004,
+                most=1.5,
+            )
+        rest = fixed + noise
+        if np.isnan(self._icc):
+            return rest + effects
+
+        def scale_of(part: np.ndarray, others: np.ndarray) -> float:
+            return tune(
+                lambda scale: groups.icc(released(others + scale * part)) - self._icc,
+                gradient=2 * (1 - self._icc) * part.var() / total,
+                tolerance=0.0001 + 0.002 * abs(self._icc),
+                most=MOST_SCALING,
+            )
+
+        scale = scale_of(effects, rest)
+        latent = rest + scale * effects
+        if 1 / MOST_SCALING < scale < MOST_SCALING or not self._margin.skewed:
+            return latent
+        # In a long tail, groups differ by more than their small effects can be stretched to give.
+        between = groups.spread(groups.means(latent - noise))
+        return latent + (scale_of(between, latent - between) - 1) * between
+
+
+class AnswerCalibration:
+    """The real share of yes, its ICC, and how steeply it follows the fixed part within groups.
+    `weights` are those of the logit's last step."""
+
+    def __init__(
+        self, y: np.ndarray, fixed: np.ndarray, weights: np.ndarray, groups: Groups
+    ) -> None:
+        self._share = float(y.mean())
+        self._sensitivity = weights.mean() ** 2 / y.var()
+        cases = min(y.sum(), len(y) - y.sum())
+        measurable = cases >= CASES_FOR_ICC and np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
+        self._icc = groups.icc(y) if measurable else np.nan
+        self._steepness = _slope(y, _within(fixed, groups))
+
+    def answers(
+        self,
+        fixed: np.ndarray,
+        effects: np.ndarray,
+        noise: np.ndarray,
+        groups: Groups,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        count = rounded_count(self._share, len(fixed), rng)
+        if np.isnan(self._icc):
+            return highest(fixed + effects + noise, count)
+
+        def scaled(part: np.ndarray, rest: np.ndarray) -> np.ndarray:
+            return part * tune(
+                lambda scale: groups.icc(highest(rest + scale * part, count)) - self._icc,
+                gradient=2 * self._sensitivity * part.var(),
+                tolerance=0.002 + 0.01 * abs(self._icc),
+                most=MOST_SCALING,
+            )
+
+        effects = scaled(effects, fixed + noise)
+        # The fit understates strong group effects, and scaling them up weakens everything else.
+        if self._steepness > 0 and effects.var() > STRONG_EFFECTS:
+            rest, personal = effects + noise, _within(fixed, groups)
+            fixed = fixed * tune(
+                lambda gain: (
+                    _slope(highest(gain * fixed + rest, count), personal) / self._steepness - 1
+                ),
+                gradient=rest.var() / (rest.var() + fixed.var()),
+                tolerance=0.03,
+                most=1.5,
+            )
+            effects = scaled(effects, fixed + noise)
+        return highest(fixed + effects + noise, count)
 
 
 def tune(miss: Callable[[float], float], gradient: float, tolerance: float, most: float) -> float:
@@ -39,3 +151,11 @@ def highest(latent: np.ndarray, count: int) -> np.ndarray:
 def rounded_count(share: float, rows: int, rng: np.random.Generator) -> int:
     """Rounded at random, so that the share is right on average however few the rows."""
     return min(rows, int(share * rows + rng.uniform(1e-6, 1 - 1e-6)))
+
+
+def _within(values: np.ndarray, groups: Groups) -> np.ndarray:
+    return values - groups.spread(groups.means(values))
+
+
+def _slope(values: np.ndarray, centred: np.ndarray) -> float:
+    return float(values @ centred / max(centred @ centred, 1e-12))

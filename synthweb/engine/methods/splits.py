@@ -54,7 +54,9 @@ class SplitTree:
         self._levels = np.arange(len(target.numbers))
         self._exact = exact
         counts = np.bincount(target.values, minlength=len(self._levels))
-        places = _places(predictors, target, counts)
+        places = np.zeros(len(counts))
+        if len(counts) > LONGEST_CHAIN:
+            places = level_places(predictors.x, target.values, len(counts))
         pending = [("", self._levels, np.arange(predictors.rows))]
         while pending:
             path, levels, rows = pending.pop()
@@ -135,11 +137,11 @@ def _split(
     return levels[middle:], levels[:middle]
 
 
-def _places(predictors: Predictors, target: LevelTarget, counts: np.ndarray) -> np.ndarray:
-    """The levels along the direction in which their people differ most, so that like go together."""
-    if len(counts) <= LONGEST_CHAIN or not len(predictors.x):
-        return np.zeros(len(counts))
-    centres, sizes = level_centres(predictors.x, target.values, len(counts))
+def level_places(x: np.ndarray, values: np.ndarray, levels: int) -> np.ndarray:
+    """The levels along the direction in which their people differ most, so like go together."""
+    if not len(x):
+        return np.zeros(levels)
+    centres, sizes = level_centres(x, values, levels)
     direction = np.linalg.eigh(centres * sizes @ centres.T)[1][:, -1]
     return direction @ centres
 

@@ -1,6 +1,10 @@
 """The default method: mixed models, which keep the differences between schools."""
 
-from .levels import MultilevelLevels as fit_levels
-from .numbers import MultilevelNumber as fit_number
+from functools import partial
 
-__all__ = ["fit_levels", "fit_number"]
+from ..levels import Levels
+from ..logit import MixedLogit
+from .numbers import MultilevelNumber
+
+fit_number = MultilevelNumber
+fit_levels = partial(Levels, fit_answer=MixedLogit, fit_number=MultilevelNumber)
