@@ -1,10 +1,7 @@
 import json
-import tomllib
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
-
-from django.core.management.base import CommandError
 
 from ..offline import OfflineCommand
 
@@ -26,15 +23,13 @@ class Command(OfflineCommand):
         from synthweb.engine.profile.inspection import inspect_table
         from synthweb.engine.read import read_path, settled
         from synthweb.engine.spec import parse_spec
+        from synthweb.engine.spec.files import read_settings
 
-        try:
-            settings = tomllib.loads(spec.read_text("utf-8-sig")) if spec else {}
-        except ValueError as error:
-            raise CommandError(f"{spec} is not valid TOML: {error}") from None
+        reading = parse_spec(read_settings(spec) if spec else {}).reading
         given = {key: options[key] for key in ("sheet", "member", "encoding") if options[key]}
         if options["catalogue"]:
             given["catalogue"] = str(options["catalogue"].resolve())
-        table, account = read_path(file, parse_spec(settings).reading.model_copy(update=given))
+        table, account = read_path(file, reading.model_copy(update=given))
         inspection = inspect_table(settled(table, account))
         for note in account.notes:
             self.stderr.write(f"{note.column}: {note.text}" if note.column else note.text, str)

@@ -1,6 +1,7 @@
 """Columns of categories and of text."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +33,9 @@ def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryC
         counts = np.bincount(codes + 1, cells.counts, len(spellings) + 1)[1:]
         folded = _commonest_case(spellings, counts)
         if folded != spellings:
-            sheet.note("Values that differ only in letter case or spacing are one.", cells.name)
+            sheet.note(
+                "Values that differ only in case, spacing or a full stop are one.", cells.name
+            )
         spellings = folded
     levels = sort_levels(set(spellings))
     position = {level: index for index, level in enumerate(levels)}
@@ -64,8 +67,19 @@ def sort_levels(levels: set[str]) -> tuple[str, ...]:
 
 
 def _commonest_case(spellings: list[str], counts: np.ndarray) -> list[str]:
-    keys = [" ".join(spelling.casefold().split()) for spelling in spellings]
+    keys = [_plainly(spelling) for spelling in spellings]
     commonest: dict[str, str] = {}
     for index in sorted(range(len(keys)), key=lambda index: (-counts[index], spellings[index])):
         commonest.setdefault(keys[index], spellings[index])
     return [commonest[key] for key in keys]
+
+
+def _plainly(spelling: str) -> str:
+    if not spelling.isascii():
+        spelling = "".join(map(_narrow, spelling))
+    return re.sub(r"(?<=[^\W\d])\.$", "", " ".join(spelling.casefold().split()))
+
+
+def _narrow(letter: str) -> str:
+    full_width = unicodedata.east_asian_width(letter) == "F"
+    return unicodedata.normalize("NFKC", letter) if full_width else letter

@@ -1,6 +1,5 @@
 """A file's columns before their types are known. Every format is brought to this form."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -109,5 +108,4 @@ def matching(spellings: pa.Array, pattern: str) -> np.ndarray:
 def tidy(spellings: pa.Array) -> pa.Array:
     if pc.all(pc.string_is_ascii(spellings)).as_py():
         return pc.ascii_trim(spellings, _PADDING[:5])
-    composed = [unicodedata.normalize("NFC", text) for text in spellings.to_pylist()]
-    return pc.utf8_trim(pa.array(composed, pa.string()), _PADDING)
+    return pc.utf8_trim(pc.utf8_normalize(spellings, "NFC"), _PADDING)

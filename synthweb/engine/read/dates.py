@@ -67,7 +67,7 @@ def parse_dates(cells: Cells, order: DateOrder | None) -> Dates:
     """Times stay as the clock showed them, so that a zone never moves a record to another day."""
     had_zones = bool(matching(cells.spellings, _ZONE).any())
     text = cells.spellings
-    if pc.any(pc.match_substring(text, ":")).as_py():
+    if had_zones or matching(text, r".*:\d\d\.\d+").any():
         text = pc.replace_substring_regex(text, _AFTER_CLOCK, r"\1")
     shapes = _shapes(text, cells.filled)
     orders = {"month-first": ("%m", "%d"), "day-first": ("%d", "%m")}
@@ -112,14 +112,11 @@ def _shape_of(spelling: str) -> tuple[str, str] | None:
 def _read(
     text: pa.Array, counts: np.ndarray, shapes: dict[str, np.ndarray], fields: tuple[str, str]
 ) -> tuple[np.ndarray, str]:
-    import pandas as pd  # Arrow's own parser takes 30 February for 2 March
-
     days = np.full(len(text), np.nan)
     for shape, marked in shapes.items():
-        spellings = pc.replace_substring_regex(text.filter(marked), r"(?i)(\d)([ap]m)$", r"\1 \2")
-        moments = pd.to_datetime(flags(spellings), format=shape.format(*fields), errors="coerce")
-        seconds = moments.to_numpy().astype("datetime64[s]").astype(np.int64)
-        days[marked] = np.where(moments.isna(), days[marked], seconds / SECONDS_PER_DAY)
+        moments = pc.strptime(text.filter(marked), shape.format(*fields), "s", error_is_null=True)
+        seconds = flags(moments.cast(pa.int64()))
+        days[marked] = np.where(np.isnan(seconds), days[marked], seconds / SECONDS_PER_DAY)
     # A format with the time of day wins, since the others would lose it.
     timed = bool(np.nansum(days % 1))
     commonest = max(

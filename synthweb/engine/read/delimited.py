@@ -20,7 +20,6 @@ from .grid import HEAD_ROWS, MOST_NOTES, header_row_of
 from .limits import check_shape
 
 USUAL_ENCODINGS = ["utf-8", "windows-1252"]
-MARKED_ENCODINGS = ["utf-16le", "utf-16be", "utf-32le", "utf-32be"]
 SEPARATORS = ",\t;|^~"
 HEAD_BYTES = 4 << 20
 BLOCK_BYTES = 8 << 20
@@ -36,7 +35,7 @@ class _Head:
 
 
 def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
-    text, encoding = _decode(stream.read(), reading)
+    text, encoding = _decode(stream.read(), reading.encoding)
     data, text = text.encode(), text[:HEAD_BYTES]
     separator = reading.separator or _separator(text)
     head = _head(text, separator, HEAD_ROWS + (reading.header_row or 0))
@@ -50,6 +49,8 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
 
     layout = Layout(format="text", encoding=encoding, separator=separator, header_row=header_row)
     sheet = Sheet([], layout)
+    if not (reading.encoding or encoding.startswith("utf")):
+        sheet.note(f"The text is read as {encoding}. If letters look wrong, set reading.encoding.")
     skipped = head.last_lines[header_row - 1] if header_row else 0
     table = _parse(data, sheet, skipped, len(names), body)
     for name in names:
@@ -58,19 +59,16 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
     return sheet
 
 
-def _decode(data: bytes, reading: Reading) -> tuple[str, str]:
-    """The text and its encoding: the steward's, or that of a byte-order mark, or a usual one."""
-    given = [reading.encoding] if reading.encoding else []
-    decoded = UnicodeDammit(data, known_definite_encodings=given, user_encodings=USUAL_ENCODINGS)
+def _decode(data: bytes, wanted: str | None) -> tuple[str, str]:
+    decoded = UnicodeDammit(data, [wanted] if wanted else [], user_encodings=USUAL_ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-    expected = [name.lower() for name in given] or USUAL_ENCODINGS + MARKED_ENCODINGS
-    if encoding not in expected or decoded.contains_replacement_characters or "\0" in text[:4]:
+    if (wanted and encoding != wanted.lower()) or "\0" in text[:4]:
         message = (
-            f"The file is not text in {reading.encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            f"The file is not text in {wanted or 'a usual encoding'}. "
             "Set reading.encoding to the encoding that it was saved in."
         )
         raise InputError([Problem(message, "reading.encoding")])
-    return text.removeprefix("\ufeff"), encoding
+    return text, encoding
 
 
 def _head(text: str, separator: str, rows: int) -> _Head:

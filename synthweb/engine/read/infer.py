@@ -131,8 +131,16 @@ class _ColumnReader:
         coded |= np.isin(values, values[coded & found])
         coded |= self._coded_numbers(values, ~np.isnan(values) & ~coded)
         decimals, padded = numbers.precision(~np.isnan(values) & ~coded)
+        self._respell(coded & (values % 1 == 0), values)
         column = replace(self._column(values, coded), decimals=decimals, padded=padded)
         return self._day_counts(column)
+
+    def _respell(self, whole: np.ndarray, values: np.ndarray) -> None:
+        """The codes "-8", "-8.0" and "(8)" are one."""
+        if whole.any():
+            plain = pa.array([f"{value:.0f}" for value in values[whole]], pa.string())
+            spellings = pc.replace_with_mask(self.cells.spellings, whole, plain)
+            self.cells = replace(self.cells, spellings=spellings)
 
     def _strays(self, found: np.ndarray) -> np.ndarray:
         """The spellings that are neither a value nor a mark for an empty cell."""

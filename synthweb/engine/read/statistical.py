@@ -15,6 +15,7 @@ from .cells import Cells, Sheet, flags
 from .limits import check_shape
 from .typed import array_of, cells_from_array
 
+TRANSPORT_RECORD = 80
 READERS = {
     "SAS": "read_sas7bdat",
     "SAS transport": "read_xport",
@@ -29,6 +30,10 @@ def read_statistical(
 ) -> Sheet:
     import pyreadstat
 
+    if kind == "SAS transport":  # it states no number of rows, but is made of whole records
+        if stream.seek(0, io.SEEK_END) % TRANSPORT_RECORD:
+            raise InputError("The SAS transport file was cut short.")
+        stream.seek(0)
     read = getattr(pyreadstat, READERS[kind])
     options: dict[str, Any] = {}
     if kind in ("SAS", "Stata", "SPSS"):

@@ -57,7 +57,7 @@ def _first_table(book: Any, names: list[str]) -> Any:
     """The first sheet that is not a cover or notes, or else the largest."""
     sheets = []
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.width > 2 and sheet.height > 5 and not _FRONT_MATTER.search(name):
             return sheet
         sheets.append(sheet)
