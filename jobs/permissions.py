@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from synthweb.accounts.models import User
 
 from .models import Membership, Project, ProjectRole, Release, Run
+from .models.run import RunQuerySet
 
 # The agency's own people. They see confidential data and may decide on a run.
 STAFF = (ProjectRole.STEWARD, ProjectRole.REVIEWER)
@@ -20,6 +21,27 @@ def staff_of(project: Project) -> QuerySet[User]:
     return User.objects.filter(
         is_active=True, memberships__project=project, memberships__role__in=STAFF
     )
+
+
+def stewards_of(project: Project) -> QuerySet[User]:
+    return User.objects.filter(
+        is_active=True, memberships__project=project, memberships__role=ProjectRole.STEWARD
+    )
+
+
+def researchers_of(project: Project) -> QuerySet[User]:
+    return User.objects.filter(
+        is_active=True, memberships__project=project, memberships__role=ProjectRole.RESEARCHER
+    )
+
+
+def runs_to_review(user: User) -> RunQuerySet:
+    """The undecided runs that `check_can_approve` lets this person approve."""
+    staff = Membership.objects.filter(role__in=STAFF, user__is_active=True)
+    projects = staff.filter(user=user).values("project")
+    shared = staff.filter(project__needs_second_person=True).exclude(user=user).values("project")
+    runs = Run.objects.awaiting_review().filter(dataset__project__in=projects)
+    return runs.exclude(job__created_by=user, dataset__project__in=shared)
 
 
 def check_staff(user: User, project: Project) -> None:
@@ -40,6 +62,39 @@ def check_administrator(user: User) -> None:
 def check_staff_or_administrator(user: User, project: Project) -> None:
     if not user.is_administrator:
         check_staff(user, project)
+
+
+def can_manage(user: User, project: Project) -> bool:
+    return user.is_administrator or role_of(user, project) == ProjectRole.STEWARD
+
+
+def check_can_manage(user: User, project: Project) -> None:
+    if not can_manage(user, project):
+        raise PermissionDenied("Only this project's stewards and the administrators may do this.")
+
+
+def check_can_change_role(actor: User, project: Project, user: User, role: str | None) -> None:
+    check_can_manage(actor, project)
+    held = role_of(user, project)
+    if actor == user and role and held != ProjectRole.STEWARD:
+        raise PermissionDenied(
+            "Being an administrator gives no access to data, so you cannot give yourself a role. "
+            "Ask one of the project's stewards."
+        )
+    # Otherwise a steward could remove the second person, and then approve their own work.
+    if held in STAFF and role not in STAFF and actor != user and not actor.is_administrator:
+        raise PermissionDenied("Only an administrator may remove a steward or a reviewer.")
+
+
+def check_can_renew_invitation(actor: User, user: User) -> None:
+    """Whoever sees the link can use it, so it must open nothing that they could not grant."""
+    managed = actor.memberships.filter(role=ProjectRole.STEWARD).values("project")
+    projects = Project.objects.filter(memberships__user=user)
+    is_theirs = projects.exists() and not projects.exclude(pk__in=managed).exists()
+    if user.is_administrator or not is_theirs:
+        check_administrator(actor)
+    if user.has_joined:
+        raise PermissionDenied(f"{user} has joined already, and can reset their own password.")
 
 
 def check_can_approve(user: User, run: Run) -> None:

@@ -4,11 +4,15 @@ import hashlib
 import json
 from dataclasses import astuple, dataclass
 
+from synthweb.engine.evaluate.report import OVERVIEW
+from synthweb.engine.spec import Design
+
 from . import gate
 from .models import Dataset, Release, Run
 from .models.blob import digest_files
-from .states import Refused, ReleaseState
-from .work.names import RELEASE, REPORT, SUMMARY
+from .packages import package_files
+from .states import Refused
+from .work.names import REPORT, SUMMARY
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,8 @@ class Hashes:
 def hashes_of(run: Run) -> Hashes:
     policy = json.dumps(gate.policy_of(run), sort_keys=True)
     return Hashes(
-        files_hash=digest_files(run.blobs.files(RELEASE)),
-        evidence_hash=digest_files({name: run.blobs[name] for name in (REPORT, SUMMARY)}),
+        files_hash=digest_files(package_files(run)),
+        evidence_hash=digest_files({name: run.blobs[name] for name in (REPORT, OVERVIEW, SUMMARY)}),
         policy_hash=hashlib.sha256(policy.encode()).hexdigest(),
     )
 
@@ -48,6 +52,23 @@ def check_undecided(run: Run) -> None:
         raise Refused(f"This run was already {run.status} by {run.review.reviewer}.")
 
 
+def check_releasable(run: Run) -> None:
+    if run.spec.design is Design.SWAP:
+        raise Refused("Swapping is offered only for comparison, so this run cannot be released.")
+
+
+def blockers(run: Run) -> list[str]:
+    """A sentence for each thing that it takes a written override to approve despite."""
+    compared = run.job.parameters.get("earlier", [])
+    others = run.dataset.population.releases.exclude(pk__in=compared).exclude(review__run=run)
+    unchecked = [
+        f"Release {number} is about the same people and was approved after this run began, so "
+        "the two were not checked together. Running again checks them."
+        for number in others.order_by("number").values_list("number", flat=True)
+    ]
+    return [*gate.blockers(run), *unchecked]
+
+
 def check_not_withdrawn(release: Release) -> None:
-    if release.state == ReleaseState.WITHDRAWN:
+    if release.is_withdrawn:
         raise Refused("This release has been withdrawn.")

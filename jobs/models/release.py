@@ -39,6 +39,18 @@ class Release(Entity):
     def blobs(self) -> Folder:
         return Folder(self.pk, None)
 
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.state == ReleaseState.WITHDRAWN
+
+    @property
+    def file_count(self) -> int:
+        return self.design["imputations"] * self.design["syntheses"]
+
+    def possible_successors(self) -> models.QuerySet["Release"]:
+        later = Release.objects.filter(project=self.project_id, number__gt=self.number)
+        return later.filter(state=ReleaseState.CURRENT)
+
 
 class Grant(Entity):
     """A researcher's access to one release."""

@@ -1,23 +1,35 @@
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.urls import reverse
 
-from synthweb.engine.plan.summary import PlanSummary
+from synthweb.engine.plan.summary import Event, NestLog, PlanSummary
+from synthweb.engine.profile import Profile
 from synthweb.engine.spec import Spec
 
 from ..states import JobState
-from ..work.names import SUMMARY
+from ..storage import open_file
+from ..work.names import PROFILE, SUMMARY
 from .base import Entity
 from .blob import Folder
 from .configuration import Configuration
 from .dataset import Dataset
 from .job import Job
 
+if TYPE_CHECKING:
+    from .release import Release
+
 
 class RunQuerySet(models.QuerySet["Run"]):
     def in_full(self) -> "RunQuerySet":
         return self.select_related("dataset__project", "job__created_by", "review__release")
+
+    def listed(self) -> "RunQuerySet":
+        """Without what is encrypted, which a list never shows."""
+        secret = ("reason", "override_reason", "overridden", "release__withdrawal_reason")
+        hidden = ("job__parameters", "job__problems", *(f"review__{name}" for name in secret))
+        return self.in_full().defer(*hidden)
 
     def awaiting_review(self) -> "RunQuerySet":
         return self.filter(job__state=JobState.DONE, review=None)
@@ -31,6 +43,10 @@ class Run(Entity):
     job = models.OneToOneField(Job, models.CASCADE, related_name="run")
     number = models.IntegerField()
     name = models.CharField(max_length=120)
+    # The verdicts when it finished, so that a list of runs opens no file.
+    utility = models.CharField(max_length=10, blank=True)
+    risk = models.CharField(max_length=10, blank=True)
+    review_requested_at = models.DateTimeField(null=True)
 
     objects = RunQuerySet.as_manager()
 
@@ -55,6 +71,33 @@ class Run(Entity):
     @cached_property
     def summary(self) -> PlanSummary:
         return self.blobs.load(SUMMARY, PlanSummary)
+
+    @cached_property
+    def profile(self) -> Profile:
+        """As it was for this run. The dataset may have been read again since."""
+        return self.blobs.load(PROFILE, Profile)
+
+    def events(self) -> list[Event]:
+        """Every automatic decision. Each nest makes much the same ones, so none is repeated."""
+        nests = range(1, self.summary.design.imputations + 1)
+        names = [f"{nest}/log.json" for nest in nests]
+        files = self.blobs.files("main/")
+        events = list(self.summary.events)
+        for file in (files[name] for name in names if name in files):
+            with open_file(file) as stream:
+                events += NestLog.model_validate_json(stream.read()).events
+        return list(dict.fromkeys(events))
+
+    @property
+    def release(self) -> "Release | None":
+        return getattr(self.review, "release", None) if self.is_decided else None
+
+    @property
+    def time_taken(self) -> str:
+        seconds = round(
+            ((self.job.finished_at or self.created_at) - self.created_at).total_seconds()
+        )
+        return f"{seconds} s" if seconds < 120 else f"{round(seconds / 60):,} min"
 
     @property
     def is_finished(self) -> bool:

@@ -1,3 +1,5 @@
+"""One step of a run."""
+
 from typing import Any
 
 from synthweb.engine.pipeline.execute import run_step

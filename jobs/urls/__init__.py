@@ -1,0 +1,13 @@
+"""One module of URLs for each feature."""
+
+from django.urls import include, path
+
+FEATURES = [
+    "uploads",
+    "configurations",
+    "runs",
+    "reviews",
+    "releases",
+]
+
+urlpatterns = [path("", include(f"jobs.urls.{feature}")) for feature in FEATURES]

@@ -1,0 +1,56 @@
+"""Lists of runs, starting one, and a run's own pages."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from ..actions.runs import start_run
+from ..models import Run
+from .configurations import spec_file
+from .loading import actor, load_configuration, load_dataset, load_project, load_run
+from .pages import audit_view, paginate, render_dataset, render_run
+
+
+@require_safe
+def project_runs(request: HttpRequest, pk: UUID) -> HttpResponse:
+    project = load_project(request, pk)
+    page = paginate(request, Run.objects.listed().filter(dataset__project=project))
+    return render(request, "runs/list.html", {"project": project, "page": page})
+
+
+@require_safe
+def dataset_runs(request: HttpRequest, pk: UUID) -> HttpResponse:
+    dataset = load_dataset(request, pk)
+    saved = dataset.configurations.select_related("saved_by").defer("stored_spec")
+    context = {
+        "page": paginate(request, Run.objects.listed().filter(dataset=dataset), 15),
+        "configurations": paginate(request, saved, 10, "saved"),
+    }
+    return render_dataset(request, dataset, "runs/of_dataset.html", context, audit=False)
+
+
+@require_POST
+def start(request: HttpRequest, pk: UUID) -> HttpResponse:
+    return redirect(start_run(actor=actor(request), configuration=load_configuration(request, pk)))
+
+
+@require_safe
+def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = load_run(request, pk)
+    return render_run(request, run, "runs/overview.html", audit=run.is_finished)
+
+
+@require_safe
+def method(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = load_run(request, pk, finished=True)
+    context = {"summary": run.summary, "events": paginate(request, run.events(), 100)}
+    return render_run(request, run, "runs/method.html", context)
+
+
+@require_safe
+def export(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = load_run(request, pk)
+    audit_view(request, run.dataset.project, run)
+    return spec_file(run.spec, f"run {run.number} {run.name}")

@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("accounts/", include("synthweb.accounts.urls")),
+    path("", include("jobs.urls")),
+]
