@@ -43,9 +43,15 @@ ACCOUNT_LINKS: list[Link] = []
 DATASET_TABS = [
     Link("Profile", "dataset"),
     Link("Configurations and runs", "dataset_runs", _ready),
+    Link("Compare runs", "compare", _ready),
 ]
 RUN_TABS = [
     Link("Overview", "run"),
+    Link("Utility", "utility", _finished),
+    Link("Risk", "risk", _finished),
+    Link("Analyses", "analyses", _finished),
+    Link("Alternatives", "alternatives", _finished),
+    Link("Remedies", "remedies", _finished),
     Link("How it was made", "run_method", _finished),
     Link("Decision", "review", _finished),
 ]

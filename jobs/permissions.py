@@ -97,6 +97,11 @@ def check_can_renew_invitation(actor: User, user: User) -> None:
         raise PermissionDenied(f"{user} has joined already, and can reset their own password.")
 
 
+def check_can_see_policy(user: User) -> None:
+    if not (user.is_administrator or user.memberships.filter(role__in=STAFF).exists()):
+        raise PermissionDenied("Only the agency's own people may see its disclosure policy.")
+
+
 def check_can_approve(user: User, run: Run) -> None:
     project = run.dataset.project
     check_staff(user, project)

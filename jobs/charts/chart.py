@@ -32,15 +32,33 @@ class Series:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chart:
-    """Each of `rows` starts with its label, which `header[0]` describes."""
+class Table:
+    """The first `labels` cells of each row are words, and the rest are figures."""
 
     title: str
-    note: str
+    note: str = ""
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    labels: int = 1
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it needs the page's whole width."""
+        return len(self.header) > 5
+
+    @property
+    def body(self) -> SafeString:
+        """The rows as HTML. A template's loops are too slow for a heat map's cells."""
+        words = "<td>{}</td>" * (self.labels - 1)
+        figures = '<td class="number">{}</td>' * (len(self.header) - self.labels)
+        row = '<tr><th scope="row">{}</th>' + words + figures + "</tr>"
+        return format_html_join("", row, self.rows)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart(Table):
     traces: list[Json]
     layout: Json
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
     @property
     def figure(self) -> Json:
@@ -54,12 +72,6 @@ class Chart:
             "plot_bgcolor": "#fff",
         }
         return {"data": self.traces, "layout": style | self.layout}
-
-    @property
-    def body(self) -> SafeString:
-        """The table's rows as HTML. A template's loops are too slow for a heat map's cells."""
-        row = '<tr><th scope="row">{}</th>' + '<td class="number">{}</td>' * (len(self.header) - 1)
-        return format_html_join("", row + "</tr>", self.rows)
 
 
 def plain(text: object) -> str:

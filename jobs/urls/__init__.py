@@ -6,6 +6,7 @@ FEATURES = [
     "uploads",
     "configurations",
     "runs",
+    "evidence",
     "reviews",
     "releases",
 ]

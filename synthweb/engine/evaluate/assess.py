@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from ..pipeline.run import Run
+from ..spec.evidence import Analysis
 from .checks import Check
 from .fitness import grade_fitness
-from .report import OVERVIEW, Report
+from .report import OVERVIEW, LaterAnalyses, Report
 from .risk.identifiers import check_identifiers
 from .risk.measure import measure_risk
 from .study import Study
 from .study.of_run import real_identifiers, study_of_run
 from .utility.alternatives import compare_alternatives
+from .utility.analyses import compare_analysis
 from .utility.figures import Breach
 from .utility.measure import measure_utility
 
@@ -35,6 +37,7 @@ def assess(
         rows=study.real.rows,
         files=len(study.files),
         groups=study.groups,
+        policy=study.evidence.policy,
         notes=tuple(notes),
         utility=utility,
         risk=risk,
@@ -60,3 +63,14 @@ def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
     run.save(OVERVIEW, report.overview)
     progress(1)
     return report
+
+
+def assess_analyses(
+    run: Run, analyses: Sequence[Analysis], progress: Callable[[float], None]
+) -> LaterAnalyses:
+    study, results = study_of_run(run), []
+    for analysis in analyses:
+        with np.errstate(all="ignore"):
+            results.append(compare_analysis(study, analysis))
+        progress(len(results) / len(analyses))
+    return LaterAnalyses(results=results)

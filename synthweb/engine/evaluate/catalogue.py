@@ -18,9 +18,14 @@ class Definition:
     fail: float | None
     reason: str
 
+    @property
+    def defaults(self) -> str:
+        warn = f"Warn {self.show(self.warn)}"
+        return warn if self.fail is None else f"{warn}, fail {self.show(self.fail)}"
+
     def show(self, value: float | None) -> str:
         if value is None:
-            return "none"
+            return "\N{EN DASH}"
         formats = {"sd": "{:.3f} SD", "share": "{:.1%}", "ratio": "{:.2f}", "count": "{:,.0f}"}
         return formats.get(self.unit, "{:.3f}").format(value)
 

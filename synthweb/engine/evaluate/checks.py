@@ -46,6 +46,16 @@ class Check(Record):
     def definition(self) -> Definition:
         return CHECKS[self.name]
 
+    @property
+    def beyond_chance(self) -> float | None:
+        """The part of the figure that is held against the limits."""
+        return None if self.low is None else max(self.low, 0)
+
+    @property
+    def objection(self) -> str:
+        outcome = "was not run" if self.status is Status.NOT_RUN else "failed"
+        return f"The check “{self.title}” {outcome}. {self.finding}"
+
     def under(self, policy: Policy) -> "Check":
         """Only what noise cannot explain counts, but a risk that may be a failure warns."""
         limits = threshold_of(self.name, policy)

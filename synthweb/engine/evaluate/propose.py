@@ -1,6 +1,7 @@
 """What an intruder probably knows, what is sensitive, and what researchers will probably fit."""
 
 import re
+from collections.abc import Iterable
 
 from ..errors import Problem
 from ..plan.roles import resolve_roles, survey_columns
@@ -88,8 +89,7 @@ def released_columns(profile: Profile, spec: Spec) -> list[ColumnProfile]:
 
 
 def evidence_problems(profile: Profile, spec: Spec) -> list[Problem]:
-    evidence, roles = spec.evidence, resolve_roles(spec, profile)
-    released = {*spec.groups, *(n for n in roles if roles[n] in (Role.SYNTHESISE, Role.KEEP))}
+    evidence, released = spec.evidence, _released_names(profile, spec)
     lists = {
         "strata": ("a risk stratum", evidence.strata or ()),
         "keys": ("a key", evidence.keys or ()),
@@ -113,6 +113,20 @@ def evidence_problems(profile: Profile, spec: Spec) -> list[Problem]:
     for name in evidence.policy.thresholds.keys() - CHECKS.keys():
         problems.append(Problem(f"There is no check called “{name}”.", "evidence.policy"))
     return problems
+
+
+def _released_names(profile: Profile, spec: Spec) -> set[str]:
+    roles = resolve_roles(spec, profile)
+    return {*spec.groups, *(n for n in roles if roles[n] in (Role.SYNTHESISE, Role.KEEP))}
+
+
+def fitting_analyses(
+    analyses: Iterable[Analysis], profile: Profile, spec: Spec
+) -> tuple[Analysis, ...]:
+    """Those that the files of this spec can be tried on."""
+    usable = _released_names(profile, spec).intersection(profile.names)
+    whole = (analysis for analysis in analyses if usable.issuperset(analysis.columns))
+    return tuple(analysis for analysis in whole if not analysis_problems(analysis, profile))
 
 
 def analysis_problems(analysis: Analysis, profile: Profile) -> list[Problem]:

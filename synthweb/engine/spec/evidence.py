@@ -6,6 +6,10 @@ from pydantic import Field, model_validator
 
 from ..record import Record
 
+MOST_ANALYSES = 20
+LARGEST_SIZE = 1000
+MODEL_NAMES = {"gaussian": "Linear", "binomial": "Logistic", "multilevel": "Multilevel"}
+
 
 class Analysis(Record):
     """A regression, as structured data: no part of it is ever evaluated as a formula.
@@ -19,6 +23,13 @@ class Analysis(Record):
     family: Literal["gaussian", "binomial", "multilevel"] = "gaussian"
     cluster: str | None = None
     within: str | None = None
+
+    def __str__(self) -> str:
+        terms = f" on {', '.join(self.terms)}" if self.terms else ""
+        within = f", within {self.within}" if self.within else ""
+        grouping = "with an intercept for each" if self.family == "multilevel" else "clustered by"
+        cluster = f", {grouping} {self.cluster}" if self.cluster else ""
+        return f"{MODEL_NAMES[self.family]} model of {self.outcome}{terms}{within}{cluster}"
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -44,11 +55,11 @@ class Policy(Record):
 
     thresholds: dict[str, Threshold] = Field(default_factory=dict)
     # Nothing may be learned about a group of fewer people than this.
-    small_group: int = Field(default=10, ge=2, le=1000)
+    small_group: int = Field(default=10, ge=2, le=LARGEST_SIZE)
     # Each combination of kept values must be shared by this many records.
-    k_anonymity: int = Field(default=5, ge=2, le=1000)
+    k_anonymity: int = Field(default=5, ge=2, le=LARGEST_SIZE)
     # What the agency does today, for comparison.
-    suppress_below: int = Field(default=10, ge=2, le=1000)
+    suppress_below: int = Field(default=10, ge=2, le=LARGEST_SIZE)
 
 
 class Evidence(Record):
@@ -58,7 +69,7 @@ class Evidence(Record):
     small_stratum: int = Field(default=5, ge=2)
     keys: tuple[str, ...] | None = None
     sensitive: tuple[str, ...] | None = None
-    analyses: tuple[Analysis, ...] | None = Field(default=None, max_length=20)
+    analyses: tuple[Analysis, ...] | None = Field(default=None, max_length=MOST_ANALYSES)
     control: bool = True
     holdout_share: float = Field(default=0.2, ge=0.05, le=0.5)
     delete_matches: bool = False

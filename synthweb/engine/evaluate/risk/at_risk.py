@@ -12,7 +12,8 @@ from .figures import NEGLIGIBLE, AtRisk, AtRiskLevel, Match, Stratum
 from .nearest import Neighbours, comparable
 
 NEAR = 0.1  # standard deviations
-LISTED = 200
+LISTED = 5000
+GROUPS_LISTED = 25
 CHECKS = ("exact_matches", "near_matches")
 
 
@@ -170,6 +171,8 @@ def _figure(
             for label, rows, at_risk, e, n in zip(display.labels, everyone, *counts, strict=True)
             if rows
         ]
+    if set(strata) & set(study.groups):
+        levels += _worst_groups(study, targets, strata, exact, near)
     exact_in, near_in = (np.bincount(cells, w, len(sizes)) for w in (exact, near))
     small = np.flatnonzero(targets.small)
     listed = small[np.lexsort((sizes[small], -near_in[small], -exact_in[small]))[:LISTED]]
@@ -177,6 +180,7 @@ def _figure(
         strata=strata,
         threshold=threshold,
         records=len(cells),
+        small_strata=len(small),
         by_size=np.bincount(np.minimum(sizes[cells], 20), minlength=min(threshold, 21))[
             1:
         ].tolist(),
@@ -196,3 +200,23 @@ def _figure(
             for i in np.argsort(-copies, kind="stable")[: min(exact.sum(), LISTED)]
         ],
     )
+
+
+def _worst_groups(
+    study: Study, targets: Targets, strata: tuple[str, ...], exact: np.ndarray, near: np.ndarray
+) -> list[AtRiskLevel]:
+    name = next(group for group in reversed(study.groups) if group in strata)
+    cells = study.group_cells[name]
+    counts = [np.bincount(cells.real[targets.rows], w, cells.count) for w in (None, near, exact)]
+    return [
+        AtRiskLevel(
+            column=name,
+            level=" / ".join(cells.spell(cell)),
+            rows=cells.sizes[cell],
+            at_risk=counts[0][cell],
+            near=counts[1][cell],
+            exact=counts[2][cell],
+        )
+        for cell in np.lexsort(counts)[::-1][:GROUPS_LISTED]
+        if counts[0][cell]
+    ]

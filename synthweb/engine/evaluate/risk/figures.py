@@ -37,6 +37,7 @@ class AtRisk(Record):
     strata: tuple[str, ...]
     threshold: int
     records: int
+    small_strata: int
     by_size: tuple[int, ...]
     exact: int
     exact_expected: Figure

@@ -9,9 +9,9 @@ from ..risk.at_risk import Targets
 from ..risk.figures import AtRisk
 from ..study import Cells, Sample, Study
 from ..study.features import Feature, mean_of_files
-from .figures import Alternative, SubgroupEffect
+from .figures import FEWEST_ROWS, Alternative, SubgroupEffect
 from .groups import SMALL_ICC, group_sums, icc
-from .moments import FEWEST_ROWS, Breakdown
+from .moments import Breakdown
 
 MOST_OUTCOMES = 6
 

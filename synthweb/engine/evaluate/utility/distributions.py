@@ -7,8 +7,7 @@ import numpy as np
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
 from ..study.features import mean_of_files
-from .figures import Distribution, Odds, Shares
-from .moments import FEWEST_ROWS
+from .figures import FEWEST_ROWS, Distribution, Odds, Shares
 
 MOST_BROKEN_DOWN = 60  # columns whose distribution is also kept for each subgroup
 SUBGROUP_COLUMNS = 6

@@ -10,6 +10,8 @@ from ...spec.evidence import Analysis
 Figure = float | None
 Figures = tuple[Figure, ...]
 
+FEWEST_ROWS = 20  # below this a subgroup's noise cannot itself be estimated
+
 
 class Moments(Record):
     """Of everyone, or of those whose column `by` is `level`."""

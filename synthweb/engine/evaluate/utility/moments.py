@@ -7,9 +7,8 @@ import numpy as np
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
 from ..study.features import Tally, mean_of_files
-from .figures import Moments
+from .figures import FEWEST_ROWS, Moments
 
-FEWEST_ROWS = 20  # below this a subgroup's noise cannot itself be estimated
 # Values that the files fill in, but the real data lacks, may differ from the rest by this many SDs.
 UNSEEN_SHIFT = 0.75
 

@@ -8,8 +8,7 @@ import numpy as np
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
 from ..study.features import mean_of_files
-from .figures import Correlation, Pair
-from .moments import FEWEST_ROWS
+from .figures import FEWEST_ROWS, Correlation, Pair
 
 ALL_PAIRS_UP_TO = 30
 SAMPLED_PAIRS = 200

@@ -1,0 +1,1 @@
+"""The evidence as a steward reads it: advice, headline figures, charts and tables."""

@@ -1,0 +1,99 @@
+"""Runs side by side, and on a map of risk against utility."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from statistics import fmean
+from typing import Any
+
+from django.utils.html import format_html
+
+from synthweb.engine.evaluate.catalogue import CHECKS
+from synthweb.engine.evaluate.checks import Check
+from synthweb.engine.evaluate.report import Overview
+
+from ..charts import Chart, Point, Table, scatter
+from ..charts.chart import ABSENT
+from ..models import Run
+from ..templatetags.components import badge
+
+MOST_OF_LIMIT = 2
+MOST_SETTINGS = 100
+
+
+def risk_utility_map(overviews: Mapping[Run, Overview]) -> Chart:
+    def outcome(overview: Overview) -> str:
+        if overview.blocking:
+            return "Risk blocks release"
+        return "Utility fails" if overview.utility_verdict == "fail" else "Passes both"
+
+    points = [
+        Point(f"Run {run.number}", _limits_used(o.utility), _limits_used(o.risk), outcome(o))
+        for run, o in overviews.items()
+    ]
+    return scatter(
+        "Risk against utility lost",
+        sorted(points, key=lambda point: point.series),
+        x="Utility lost",
+        y="Risk",
+        label="Run",
+        fmt=".1%",
+        note=(
+            "Lower left is better. Each axis averages its checks' figures as shares of their "
+            "limits, counting none as more than double. Sampling noise is included."
+        ),
+    )
+
+
+def _limits_used(checks: Iterable[Check]) -> float:
+    shares = []
+    for check in checks:
+        best = 1 if check.definition.unit == "ratio" else 0
+        limit = (check.warn if check.fail is None else check.fail) or 0
+        excess = max((check.value or 0) - best, 0)
+        shares.append(min(excess / max(limit - best, 1e-9), MOST_OF_LIMIT))
+    return fmean(shares or [0])
+
+
+def side_by_side(overviews: Mapping[Run, Overview]) -> list[Table]:
+    header = [f"Run {run.number}" for run in overviews]
+    settings = [dict(_flattened(run.spec.model_dump(mode="json"))) for run in overviews]
+    names = dict.fromkeys(name for each in settings for name in each)
+    rows = [[name, *(each.get(name, ABSENT) for each in settings)] for name in names]
+    differing = [row for row in rows if len(set(row[1:])) > 1][:MOST_SETTINGS]
+    tables = [
+        Table(
+            title="Settings that differ",
+            header=["Setting", *header],
+            rows=differing,
+            labels=1 + len(header),
+        ),
+        _checks("Risk", header, [overview.risk for overview in overviews.values()]),
+        _checks("Utility", header, [overview.utility for overview in overviews.values()]),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _checks(title: str, header: list[str], runs: list[tuple[Check, ...]]) -> Table:
+    def cell(check: Check | None) -> str:
+        if check is None:
+            return ABSENT
+        figure = "" if check.value is None else check.definition.show(check.value)
+        return format_html("{} {}", figure, badge(check.status))
+
+    by_name = [{check.name: check for check in checks} for checks in runs]
+    rows = [
+        [definition.title, *(cell(checks.get(name)) for checks in by_name)]
+        for name, definition in CHECKS.items()
+        if any(name in checks for checks in by_name)
+    ]
+    return Table(title=title, header=["Check", *header], rows=rows)
+
+
+def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and value:
+            plain = all(isinstance(item, str) for item in value)
+            yield prefix + name, ", ".join(value) if plain else f"{len(value)} listed"
+        elif value not in (None, []):
+            yield prefix + name, str(value)
