@@ -9,10 +9,11 @@ from ..methods.column import ColumnModel, Training
 from ..plan.constraints import about
 from ..plan.plan import Plan
 from ..plan.summary import Trace
-from ..plan.variables import MISSING, Frame, Variable
+from ..plan.variables import BLANK_LEVEL, MISSING, Frame, Variable
 
 # Past this share of shared blanks, a column tied to another by a rule would only echo its draws.
 MISSING_TOGETHER = 0.2
+BLANK_ODDS = 4
 # A model whose predictors are all imputed in a smaller share of its rows has settled after two
 # cycles. Later ones redraw its values without fitting it again.
 FEW_IMPUTED = 0.12
@@ -34,8 +35,9 @@ def impute(
     for variable in plan.variables:
         if not missing[variable.name].any():
             features.update(variable, observed)
+    blank = {v.name: _blank(v, observed) for v in plan.variables if BLANK_LEVEL in v.levels}
     streams = {variable.name: random(plan.sequence.index(variable.name)) for variable in incomplete}
-    predictors = {v.name: _predictors(plan, v, missing) for v in incomplete}
+    predictors = {v.name: _predictors(plan, v, missing, blank) for v in incomplete}
     unsettled = {
         name: any(missing[other][~missing[name]].mean() > FEW_IMPUTED for other in others)
         for name, others in predictors.items()
@@ -67,7 +69,13 @@ def impute(
     return known, [_trace(variable, observed, history[variable.name]) for variable in incomplete]
 
 
-def _predictors(plan: Plan, variable: Variable, missing: dict[str, np.ndarray]) -> list[str]:
+def _blank(variable: Variable, observed: Frame) -> np.ndarray:
+    return observed.states[variable.name] == variable.levels.index(BLANK_LEVEL)
+
+
+def _predictors(
+    plan: Plan, variable: Variable, missing: dict[str, np.ndarray], blank: dict[str, np.ndarray]
+) -> list[str]:
     earlier, own = plan.before(variable), missing[variable.name]
     echoes = {variable.name}
     for constraint in about(plan.constraints, variable.name):
@@ -77,6 +85,13 @@ def _predictors(plan: Plan, variable: Variable, missing: dict[str, np.ndarray]) 
                 for name in constraint.finding.columns
                 if name not in earlier and missing[name][own].mean() > MISSING_TOGETHER
             )
+    # Adults who missed an examination have the same blanks as infants, who are not measured.
+    # Learning from such blanks would give them an infant's weight.
+    answered = ~own & ~blank.get(variable.name, own)
+    for name, cells in blank.items():
+        here, elsewhere = cells[own].mean(), cells[answered].sum() / max(answered.sum(), 1)
+        if here > 0.5 and here * (1 - elsewhere) > BLANK_ODDS * elsewhere * (1 - here):
+            echoes.add(name)
     derived = {variable.name}
     for other in plan.variables:
         if derived.intersection(other.sources):

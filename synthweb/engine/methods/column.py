@@ -5,6 +5,7 @@ This is where the rules and the safety defaults are applied, whatever the method
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from .margin import Margin
 from .registry import METHODS
 from .selection import SAMPLE, choose_features, spaced
 from .units import units_of
+from .usual import Usual, UsualOrOther
 
 MOST_FEATURES = 60
 MOST_LEVELS_TO_CHOOSE_BY = 8
@@ -59,6 +61,9 @@ class ColumnModel:
         self._constraints, self._settings = training.plan.constraints, spec.column(variable.name)
         self._levels: LevelModel | None = None
         self._number: NumberModel | None = None
+        self._usual: Usual | None = None
+        asked = self._settings.predictors
+        self._asked = [name for name in predictors if asked is None or name in asked]
         self.features, self._required = np.arange(0), 0
 
         units = units_of(frame.groups, variable.depth)
@@ -112,9 +117,17 @@ class ColumnModel:
                 else variable.numbers,
                 allowed=allowed.take(level_rows),
             )
-            self._levels = method.fit_levels(
-                taken, target, options, rng, previous and previous._levels
-            )
+            if variable.depth is None:
+                sources = [each for each in training.plan.variables if each.name in self._asked]
+                self._usual = Usual.find(variable, sources, frame, level_rows, spec.minimum_size)
+            if self._usual:
+                usual = self._usual.levels(frame, level_rows)
+                fit = partial(method.fit_levels, options=options, rng=rng)
+                self._two_steps = UsualOrOther(usual, taken, target, fit)
+            else:
+                self._levels = method.fit_levels(
+                    taken, target, options, rng, previous and previous._levels
+                )
         if needs_number:
             taken = design.take(number_rows)
             number = NumberTarget(
@@ -130,17 +143,20 @@ class ColumnModel:
     def draw(
         self, known: Frame, features: Features, rows: np.ndarray, rng: np.random.Generator
     ) -> None:
-        """Fill these rows (a mask) of the column in `known`, keeping the rules with what it holds."""
+        """Fill these rows (a mask) of the column in `known`, keeping every rule."""
         variable = self.variable
         units = units_of(known.groups, variable.depth)
         wanted = units.pick(rows)
-        design = self._predictors(features) if self._levels or self._number else None
+        design = self._predictors(features) if self._levels or self._number or self._usual else None
         allowed = units.allowed(allowed_levels(self._constraints, known, variable))
         states = allowed.forced().astype(np.int32)
         free = np.flatnonzero(wanted & (states == FREE))
         if len(free) and design and self._levels:
             states[free] = self._levels.draw(design.take(free), allowed.take(free), rng)
-        elif len(free):
+        elif len(free) and design and self._usual:
+            usual = self._usual.levels(known, free)
+            states[free] = self._two_steps.draw(usual, design.take(free), allowed.take(free), rng)
+        if len(free := free[states[free] == FREE]):
             states[free] = _draw_from_counts(self._counts, allowed.take(free), rng)
 
         numbers = variable.numbers[states]
@@ -149,6 +165,9 @@ class ColumnModel:
             if limits:
                 low, high = limits = units.limits(limits)
                 numbers[open_rows] = low[open_rows]
+                if self._proper and not variable.sources:
+                    # Solving a formula backwards from a mistyped result gives nonsense.
+                    numbers[open_rows] = np.clip(low[open_rows], *self._margin.real_range)
                 open_rows = open_rows[low[open_rows] < high[open_rows]]
                 limits = low[open_rows], high[open_rows]
             if len(open_rows):
@@ -193,8 +212,7 @@ class ColumnModel:
     ) -> None:
         """The weight and any predictors that the steward named are never selected away."""
         features, variable = training.features, self.variable
-        asked = self._settings.predictors
-        names = [name for name in self._names if asked is None or name in asked]
+        asked, names = self._settings.predictors, self._asked
         required = [
             name for name in self._names if name == training.spec.weight or name in (asked or ())
         ]

@@ -73,7 +73,7 @@ class NumberTarget(_Target):
 class LevelTarget(_Target):
     """`values` are codes, each permitted by `allowed`; a level may have no rows at all.
 
-    `numbers` gives each level's numeric value, NaN if it has none. Number levels rise with the code.
+    `numbers` gives each level's number, NaN if it has none. They rise with the code.
     """
 
     numbers: np.ndarray

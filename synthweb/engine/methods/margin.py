@@ -33,6 +33,11 @@ class Margin:
     def high(self) -> float:
         return float(self._coded[-1])
 
+    @property
+    def real_range(self) -> tuple[float, float]:
+        """For imputed values, which stay confidential."""
+        return float(self._real[0]), float(self._real[-1])
+
     def protect(self, values: np.ndarray) -> np.ndarray:
         """Real values with their tails coded, as models should see them."""
         inner_low, inner_high = self._real[self._minimum - 1], self._real[-self._minimum]

@@ -37,7 +37,7 @@ class _Question:
 
 
 class SplitTree:
-    """With `previous`, asks the same questions again. With `exact`, keeps unmodelled shares exact."""
+    """With `previous`, asks the same questions again. `exact` keeps unmodelled shares exact."""
 
     def __init__(
         self,

@@ -101,7 +101,7 @@ class SteeredEffects:
     def _hint(
         self, later: np.ndarray, terms: np.ndarray, own: np.ndarray, total: float
     ) -> tuple[np.ndarray, float]:
-        """What later columns predict of the effects, and the share of their variance that it has."""
+        """What later columns predict of the effects, and its share of their variance."""
         later = later - self._regress(terms, later.T).T @ terms
         root = np.sqrt(self._weights / self._weights.mean())
         most = min(MOST_HINTS, len(own) // GROUPS_PER_HINT)

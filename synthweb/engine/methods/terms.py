@@ -1,4 +1,4 @@
-"""The fixed terms of a regression: chosen features, group context and products of features."""
+"""The fixed terms of a regression: chosen features, group context, bends and products."""
 
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,13 @@ PRODUCT_SAMPLE = 30_000
 PRODUCT_Z = 4.0
 # Products of unbounded features would extrapolate wildly.
 PRODUCT_RANGE = 2.5
+MOST_BENDS = 2
+BEND_SAMPLE = 8_000
+BEND_BINS = 16
+# A feature bends if its bins' residuals have this chi-square, and explain this share of them all.
+BEND_EVIDENCE, BEND_SHARE = 60, 0.012
+KNOT_SHARES = np.array([0.002, 0.03, 0.07, 0.12, 0.19, 0.28, 0.45, 0.65, 0.82, 0.94, 0.998])
+PEOPLE_BETWEEN_KNOTS = 30
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,11 @@ class Terms:
     features: np.ndarray
     context: np.ndarray
     products: tuple[tuple[int, int], ...] = ()
+    bends: tuple[tuple[int, np.ndarray], ...] = ()
+
+    @property
+    def curved(self) -> bool:
+        return bool(self.products or self.bends)
 
     @classmethod
     def choose(cls, predictors: Predictors, y: np.ndarray, most: int) -> "Terms":
@@ -34,13 +46,14 @@ class Terms:
 
     def design(self, predictors: Predictors) -> tuple[np.ndarray, np.ndarray]:
         x = predictors.x if len(self.features) == len(predictors.x) else predictors.x[self.features]
+        more = [_ramps(x[feature], knots) for feature, knots in self.bends]
         if self.products:
             left, right = np.array(self.products).T
-            x = np.concatenate([x, _bounded(x[left]) * _bounded(x[right])])
-        return x, predictors.context[self.context]
+            more.append(_bounded(x[left]) * _bounded(x[right]))
+        return np.concatenate([x, *more]) if more else x, predictors.context[self.context]
 
-    def with_products(self, x: np.ndarray, residuals: np.ndarray) -> "Terms":
-        """Add the squares and interactions that the residuals clearly call for."""
+    def with_curves(self, x: np.ndarray, residuals: np.ndarray) -> "Terms":
+        """Add the bends, squares and interactions that the residuals clearly call for."""
         sample = spaced(len(residuals), PRODUCT_SAMPLE)
         centred = _bounded(x[:, sample])
         centred -= centred.mean(axis=1, keepdims=True)
@@ -50,7 +63,37 @@ class Terms:
         strength = np.triu(score**2 / (variance + 1e-3))
         best = np.argsort(-strength, axis=None, kind="stable")[:MOST_PRODUCTS]
         best = best[strength.flat[best] > PRODUCT_Z**2]
-        return replace(self, products=tuple(divmod(int(flat), len(x)) for flat in best))
+        products = tuple(divmod(int(flat), len(x)) for flat in best)
+        return replace(self, products=products, bends=_bends(x, residuals))
+
+
+def _bends(x: np.ndarray, residuals: np.ndarray) -> tuple[tuple[int, np.ndarray], ...]:
+    """The features along which the residuals wander most, each with the knots of a broken line."""
+    sample = spaced(len(residuals), BEND_SAMPLE)
+    x, residuals = np.ascontiguousarray(x[:, sample]), residuals[sample]
+    lows, highs = x.min(axis=1), x.max(axis=1)
+    evidence, squares = np.zeros(len(x)), residuals**2
+    for feature in np.flatnonzero((highs > lows) & ((lows != 0) | (highs != 1))):
+        scale = (BEND_BINS - 0.01) / (highs[feature] - lows[feature])
+        bins = ((x[feature] - lows[feature]) * scale).astype(np.intp)
+        noise = np.bincount(bins, squares) + 5 * squares.mean() + 1e-12
+        evidence[feature] = (np.bincount(bins, residuals) ** 2 / noise).sum()
+    bar = max(BEND_EVIDENCE, BEND_SHARE * len(residuals))
+    best = np.argsort(-evidence, kind="stable")[:MOST_BENDS]
+    return tuple((int(feature), _knots(x[feature])) for feature in best[evidence[best] > bar])
+
+
+def _knots(values: np.ndarray) -> np.ndarray:
+    ranks = [0]
+    for rank in (KNOT_SHARES * len(values)).astype(int):
+        if rank - ranks[-1] >= PEOPLE_BETWEEN_KNOTS:
+            ranks.append(rank)
+    return np.unique(np.sort(values)[ranks])
+
+
+def _ramps(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """One term for each stretch between knots, rising across it from 0 to 1."""
+    return np.clip((values - knots[:-1, None]) / np.diff(knots)[:, None], 0, 1)
 
 
 def _bounded(x: np.ndarray) -> np.ndarray:

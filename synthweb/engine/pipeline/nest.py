@@ -13,10 +13,11 @@ from ..plan.coarsening import coarsen
 from ..plan.summary import Event, NestLog
 from ..plan.variables import Frame, Variable
 from ..spec import Design, Role
-from ..synthesize.files import completed_table, synthetic_table, with_fresh_ids, with_weight_total
+from ..synthesize.files import completed_table, synthetic_table, with_fresh_ids
 from ..synthesize.new_groups import new_groups
 from ..synthesize.sequential import Sequential
 from ..synthesize.swap import swap_partners
+from ..synthesize.weights import Recalibration
 from ..table import Table
 from ..verify import count_breaches, repair
 from .planning import load_plan
@@ -61,8 +62,7 @@ class Nest:
         perturbation = {}
         frames = self._swapped() if spec.design is Design.SWAP else self._drawn(training, completed)
         for synthesis, drawn in enumerate(frames, 1):
-            self.breaches += count_breaches(self.plan, drawn)
-            file = self._file(drawn, completed, synthesis)
+            file = self._file(drawn, synthesis)
             if imputed and spec.evidence.delete_matches:
                 from ..evaluate.matches import without_matches
 
@@ -93,7 +93,10 @@ class Nest:
             lambda done: self._report(Stage.SYNTHESISE, IMPUTING + FITTING * done),
         )
         self.events += synthesiser.events
-        mended = 0
+        mended, recalibration = 0, None
+        if spec.weight:
+            weight, people = self.plan.variable(spec.weight), real.rows / spec.subsample
+            recalibration = Recalibration(weight, self.plan, completed, training.features, people)
         for synthesis in range(1, spec.file_counts[1] + 1):
             rng = run.random(f"{self.side} rows", self.number, synthesis)
             base = real
@@ -111,11 +114,16 @@ class Nest:
             streams = partial(run.random, f"{self.side} draw", self.number, synthesis)
             drawn = synthesiser.draw(base, features, redrawn, streams)
             mended += repair(self.plan, drawn, redrawn, rng)
+            self.breaches += count_breaches(self.plan, drawn)
+            if recalibration:
+                for variable in self.plan.variables:
+                    features.update(variable, drawn)
+                recalibration.apply(drawn, features)
             yield drawn
         if mended:
             text = (
-                f"In the files of imputation {self.number}, {mended:,} synthetic rows could not keep "
-                "every rule, and took the values of a similar synthetic row."
+                f"In the files of imputation {self.number}, {mended:,} synthetic rows could not "
+                "keep every rule, and took the values of a similar synthetic row."
             )
             self.events.append(Event(kind="repaired", column="", text=text))
 
@@ -129,9 +137,10 @@ class Nest:
                 partners = swap_partners(self.encoded.redrawn(variable), rng)
                 states, numbers = real.states[variable.name], real.number(variable.name)
                 swapped.put(variable, np.arange(real.rows), states[partners], numbers[partners])
+        self.breaches += count_breaches(self.plan, swapped)
         yield swapped
 
-    def _file(self, drawn: Frame, completed: Frame, synthesis: int) -> SyntheticFile:
+    def _file(self, drawn: Frame, synthesis: int) -> SyntheticFile:
         spec = self.spec
         rng = self.run.random(f"{self.side} shuffle", self.number, synthesis)
         table, slots = synthetic_table(
@@ -140,8 +149,6 @@ class Nest:
         imputations, syntheses = spec.file_counts
         position = (self.number - 1) * syntheses + synthesis - 1
         table = with_fresh_ids(table, self.plan, position, imputations * syntheses)
-        if spec.weight and not self.control:
-            table = with_weight_total(table, spec.weight, completed)
         return SyntheticFile(self.number, synthesis, table, slots)
 
     def _perturbation(self, file: SyntheticFile) -> dict[str, float]:

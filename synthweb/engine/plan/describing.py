@@ -22,7 +22,7 @@ def describe(plan: Plan, draft: Draft, profile: Profile, roles: dict[str, Role])
         Finding(
             kind="constant in group",
             columns=(variable.name,),
-            text=f"{variable.name} is the same for everyone in a {plan.groups[-1 - variable.depth]}.",
+            text=f"{variable.name} is the same throughout a {plan.groups[-1 - variable.depth]}.",
         )
         for variable in plan.variables
         if variable.depth is not None
@@ -137,7 +137,8 @@ def _unchanged(plan: Plan, draft: Draft, columns: tuple[ColumnPlan, ...]) -> lis
                 "; for a smaller one, only which usual span covers it" if is_grade(name) else ""
             )
             lines.append(
-                f"Which values of {name} each {plan.groups[-1]} of {draft.minimum} or more has{smaller}."
+                f"Which values of {name} each {plan.groups[-1]} of {draft.minimum} or more "
+                f"has{smaller}."
             )
     lines.append(
         f"Column names, and the levels and numbers that at least {draft.minimum} people share, "
@@ -168,8 +169,8 @@ def _note_groups(plan: Plan, draft: Draft) -> None:
             draft.note("blank group", name, text)
     if small := int((groups.sizes < draft.minimum).sum()):
         text = (
-            f"{small:,} of {groups.count:,} have fewer than {draft.minimum} people. Their synthetic "
-            "people are drawn without their own data, so they resemble the level above."
+            f"{small:,} of {groups.count:,} have fewer than {draft.minimum} people. Their "
+            "synthetic people are drawn without their own data, so they resemble the level above."
         )
         draft.note("small groups", innermost, text)
     for name, states in draft.frame.states.items():

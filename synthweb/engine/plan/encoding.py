@@ -18,11 +18,13 @@ NOT_APPLICABLE = re.compile(
 )
 
 
-def encode(draft: Draft, name: str, *, is_code: bool = False, computed: bool = False) -> None:
-    """A `computed` column's numbers come from a formula, so none of them is a level."""
+def encode(
+    draft: Draft, name: str, *, is_code: bool = False, as_levels: bool | None = None
+) -> None:
+    """`as_levels` says that all of a column's numbers are levels, or that none is."""
     column = draft.table[name]
     if isinstance(column, NumberColumn):
-        levels, states, numbers = _encode_numbers(draft, column, is_code, computed)
+        levels, states, numbers = _encode_numbers(draft, column, is_code or as_levels)
         variable = Variable(name=name, levels=levels, decimals=column.decimals, is_code=is_code)
         if variable.numeric.any():
             draft.frame.numbers[name] = numbers
@@ -76,7 +78,7 @@ def _reads_absent(text: str) -> bool:
 
 
 def _encode_numbers(
-    draft: Draft, column: NumberColumn, is_code: bool, computed: bool
+    draft: Draft, column: NumberColumn, as_levels: bool | None
 ) -> tuple[tuple[Level, ...], np.ndarray, np.ndarray]:
     numbers = column.values.copy()
     present = ~np.isnan(numbers)
@@ -86,7 +88,7 @@ def _encode_numbers(
         distinct, counts = np.unique(numbers[present], return_counts=True)
         common = counts >= draft.minimum
         short = len(distinct) <= FEW_NUMBERS and counts[common].sum() >= 0.8 * counts.sum()
-        if not computed and (short or (is_code and common.any())):
+        if common.any() and (short if as_levels is None else as_levels):
             points = distinct[common]
             numbers[present] = nearest(points, numbers[present])
             if not common.all():
@@ -96,7 +98,9 @@ def _encode_numbers(
                 )
                 draft.note("pooled", column.name, text)
         else:
-            points = distinct[:0] if computed else _spikes(distinct, counts, draft.minimum)
+            points = (
+                distinct[:0] if as_levels is False else _spikes(distinct, counts, draft.minimum)
+            )
         spellings = column.spell_numbers(points).to_pylist()
         levels = [Level(text=t, number=n) for t, n in zip(spellings, points.tolist(), strict=True)]
         on_point = np.isin(numbers, points)

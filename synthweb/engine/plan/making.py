@@ -21,6 +21,7 @@ from .structure.cuts import find_cuts
 from .structure.declared import declare_blanks, declare_rules, declare_sums
 from .structure.formulas import find_formulas
 from .structure.group_level import find_group_columns, find_spans, level_out
+from .structure.labels import find_labels
 from .structure.skips import find_skips
 from .summary import PlanSummary
 from .variables import Frame
@@ -103,6 +104,7 @@ def _find_structure(draft: Draft) -> list[tuple[str, str]]:
     find_group_columns(draft)
     declare_sums(draft)
     find_formulas(draft)
+    find_labels(draft)
     level_out(draft)
     declare_blanks(draft)
     skips = find_skips(draft)

@@ -52,9 +52,9 @@ def visit_sequence(draft: Draft) -> list[str]:
         if not variables[name].sources or rank(name)[0] <= 2:
             visit(name)
         for derived in variables.values():
-            if derived.sources and all(need in sequence for need in needs[derived.name]):
-                if rank(name)[0] > 1:
-                    visit(derived.name)
+            ready = derived.sources and all(need in sequence for need in needs[derived.name])
+            if ready and rank(name)[0] > 1:
+                visit(derived.name)
     for name in variables:
         visit(name)
     return list(sequence)

@@ -159,7 +159,7 @@ def _column_settings(spec: Spec, profile: Profile, roles: dict[str, Role]) -> It
             )
         for other, degree in column.polynomials.items():
             if not is_number(other) or not 2 <= degree <= HIGHEST_DEGREE:
-                text = f"A polynomial in “{other}” needs numbers and a degree from 2 to {HIGHEST_DEGREE}."
+                text = f"Powers of “{other}” need numbers, and a degree of 2 to {HIGHEST_DEGREE}."
                 yield Problem(text, f"{setting}.polynomials", name)
     for name in spec.within:
         if name in profile.names and is_number(name) and profile.column(name).distinct > 15:

@@ -1,7 +1,5 @@
 """From a drawn frame to a file as it is released."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +7,7 @@ import pyarrow.compute as pc
 from ..plan.nesting import numbered
 from ..plan.plan import Encoded, Plan
 from ..plan.variables import MISSING, Frame
-from ..table import Column, NumberColumn, Table, TextColumn
+from ..table import Column, Table, TextColumn
 
 NEW_UNIT = -1
 
@@ -67,14 +65,3 @@ def with_fresh_ids(table: Table, plan: Plan, file: int, files: int) -> Table:
     padded = pc.utf8_lpad(numbers, len(str(files * table.rows)), "0")
     ids = TextColumn(name=plan.id, text=pc.binary_join_element_wise("SYN", padded, ""))
     return table.with_columns([ids]).select(plan.released)
-
-
-def with_weight_total(table: Table, name: str, completed: Frame) -> Table:
-    """Scale the synthetic weights to the population that the real ones add up to."""
-    column = table[name]
-    assert isinstance(column, NumberColumn)
-    values = column.values * np.nansum(completed.numbers[name]) / np.nansum(column.values)
-    if column.decimals is not None:
-        unit = 10.0**-column.decimals
-        values = np.round(np.where(values > 0, np.maximum(values, unit), values), column.decimals)
-    return table.with_columns([replace(column, values=values)])

@@ -47,7 +47,7 @@ def repair(
 
 
 def _likeness(plan: Plan, frame: Frame, attempt: int) -> np.ndarray:
-    """Donors share what a row cannot change: at first its group too, later only the ruled columns."""
+    """Donors share what a row cannot change: at first its group, later only ruled columns."""
     cells = frame.groups.index if attempt < ATTEMPTS // 2 else np.zeros(frame.rows, np.intp)
     ruled = {name for constraint in plan.constraints for name in constraint.finding.columns}
     for variable in plan.variables:

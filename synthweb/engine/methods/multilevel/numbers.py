@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..calibration import FEWEST_GROUPS, tune
+from ..calibration import NumberCalibration
 from ..contract import NumberModel, NumberTarget, Options, Predictors
-from ..groups import Groups
 from ..mixed import MixedSystem, Solution, predict
 from ..steering import Evidence, SteeredEffects
 from ..terms import Terms
@@ -35,8 +34,8 @@ class MultilevelNumber:
         )
         linear = _Linear(self._terms, predictors, y, earlier._solution if earlier else None)
         if not earlier and len(y) >= ROWS_FOR_PRODUCTS:
-            self._terms = self._terms.with_products(linear.x, linear.residuals)
-            if self._terms.products:
+            self._terms = self._terms.with_curves(linear.x, linear.residuals)
+            if self._terms.curved:
                 linear = _Linear(self._terms, predictors, y, linear.solution)
 
         x = linear.x
@@ -88,9 +87,7 @@ class MultilevelNumber:
         explained = min(sum(slope.explained for slope in self._slopes), 0.9 * noise)
         self._donors = Donors(leaf, residuals, self._leaves.count, noise - explained)
         if not options.proper:
-            self._steepness = _steepness(target.values, fixed + self._offsets[leaf])
-            enough = np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
-            self._icc = groups.icc(target.values) if enough else np.nan
+            self._calibration = NumberCalibration(target, fixed + self._offsets[leaf], groups)
 
     def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray:
         groups = predictors.groups
@@ -103,40 +100,7 @@ class MultilevelNumber:
             noise += slope.draw(x[feature], groups, rng, proper=self._proper)
         if self._proper:
             return self._margin.unscore(fixed + effects + noise)
-        return self._calibrated(fixed, effects, noise, groups)
-
-    def _calibrated(
-        self, fixed: np.ndarray, effects: np.ndarray, noise: np.ndarray, groups: Groups
-    ) -> np.ndarray:
-        """Mapping back to a coarse or skewed scale weakens relationships. Scale the fixed part
-        and the group effects until, on that scale, they are as strong as in the real data."""
-        quantiles = self._margin.quantiles(len(fixed))
-        total = (fixed + effects + noise).var()
-        if not total > 0:
-            return noise
-
-        def released(latent: np.ndarray) -> np.ndarray:
-            values = np.empty(len(latent))
-            values[np.argsort(latent)] = quantiles
-            return values
-
-        if self._steepness > 0 and fixed.var() > 1e-4 * total:
-            rest = effects + noise
-            fixed = fixed * tune(
-                lambda gain: _steepness(released(gain * fixed + rest), fixed) / self._steepness - 1,
-                gradient=rest.var() / total,
-                tolerance=0.004,
-                most=1.5,
-            )
-        rest = fixed + noise
-        if np.isnan(self._icc):
-            return rest + effects
-        return rest + effects * tune(
-            lambda scale: groups.icc(released(rest + scale * effects)) - self._icc,
-            gradient=2 * (1 - self._icc) * effects.var() / total,
-            tolerance=0.0001 + 0.002 * abs(self._icc),
-            most=2,
-        )
+        return self._calibration.latent(fixed, effects, noise, groups)
 
 
 class _Linear:
@@ -155,8 +119,3 @@ class _Linear:
         )
         self.fixed = predict(self.x, self.context, self._groups, self.solution.coefficients)
         self.residuals = y - self.fixed - self._groups.spread(self.solution.effects)
-
-
-def _steepness(values: np.ndarray, fixed: np.ndarray) -> float:
-    centred = fixed - fixed.mean()
-    return float(values @ centred / max(centred @ centred, 1e-12))

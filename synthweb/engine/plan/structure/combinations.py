@@ -20,6 +20,7 @@ STRAY_ABSENT = 0.02
 MOST_OF_A_LEVEL = 0.1
 LARGEST_TABLE = 200_000
 BINS = 50
+MANY_LEVELS = 20
 
 
 def find_recodes(draft: Draft) -> list[tuple[str, str]]:
@@ -35,10 +36,14 @@ def find_recodes(draft: Draft) -> list[tuple[str, str]]:
         for finer, coarser, table in ((first, second, counts), (second, first, counts.T)):
             if coarser.sources or (permitted := _recode(table, coarser)) is None:
                 continue
+            permitted |= _clustered(draft, finer, coarser, ~permitted & (table >= draft.minimum))
             text = f"{coarser.name} follows from {finer.name}."
             finding = Finding(kind="recode", columns=(finer.name, coarser.name), text=text)
             draft.add(Restriction.of([Key.of(finer), Key.of(coarser)], permitted, finding))
             pairs.append((finer.name, coarser.name))
+            # Many levels are hard to fit inside a coarser column's, after all that follows both.
+            if len(finer.levels) > MANY_LEVELS:
+                draft.after.append(pairs[-1])
             if coarser is second:
                 decided_by[second.name] = first.name
             break
@@ -54,6 +59,19 @@ def _recode(counts: np.ndarray, coarser: Variable) -> np.ndarray | None:
             return None
     modal = counts == counts.max(axis=1, keepdims=True)
     return modal | _is_trait(counts)
+
+
+def _clustered(draft: Draft, finer: Variable, coarser: Variable, cells: np.ndarray) -> np.ndarray:
+    """Those of the cells that are the way of a few groups, as sixth grade is in some elementary
+    schools. Errors are scattered instead."""
+    states, groups = draft.frame.states, draft.frame.groups
+    clustered = np.zeros_like(cells)
+    for row, column in np.argwhere(cells):
+        counts = groups.sums((states[finer.name] == row) & (states[coarser.name] == column))
+        in_level = groups.sums(states[finer.name] == row)
+        usual = (counts >= draft.minimum) & (counts > in_level / 2)
+        clustered[row, column] = counts[usual].sum() > counts.sum() / 2
+    return clustered
 
 
 def _is_trait(counts: np.ndarray) -> np.ndarray:
@@ -87,8 +105,9 @@ def find_exclusions(draft: Draft, sequence: list[str]) -> None:
             found = sorted(_empty_cells(variable, free, keys), key=lambda each: -each[0])
             for _, source, key, codes, empty in found:
                 if _unexplained(allowed, states, codes, empty) >= EXPECTED_IN_EMPTY_CELL:
-                    counts = crosstab(codes, states, empty.shape)
-                    empty &= counts <= STRAY_ABSENT * counts.sum(axis=1, keepdims=True)
+                    # Other rules may force people into a cell that is otherwise empty.
+                    forced = np.where(free == MISSING, states, MISSING)
+                    empty &= crosstab(codes, forced, empty.shape) == 0
                     if empty.any():
                         draft.add(_exclusion(source, key, variable, empty))
                         allowed = allowed_levels(draft.constraints, earlier, variable)
@@ -143,7 +162,8 @@ def _exclusion(source: Variable, key: Key, variable: Variable, empty: np.ndarray
         where = f"{source.name} is very {end}"
     else:
         where = f"{source.name} is {name_levels(source, [worst])}"
-    text = f"{variable.name} is never {name_levels(variable, np.flatnonzero(empty[worst]))} where {where}"
+    never = name_levels(variable, np.flatnonzero(empty[worst]))
+    text = f"{variable.name} is never {never} where {where}"
     others = int(empty[: key.levels].any(axis=1).sum()) - 1
     text += f", and likewise for {others} more of its values." if others > 0 else "."
     finding = Finding(kind="exclusion", columns=(source.name, variable.name), text=text)

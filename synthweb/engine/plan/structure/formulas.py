@@ -33,7 +33,7 @@ def find_formulas(draft: Draft) -> None:
 def adopt(draft: Draft, formula: Formula) -> None:
     name = formula.column
     draft.events = [event for event in draft.events if event.column != name]
-    encode(draft, name, computed=True)
+    encode(draft, name, as_levels=False)
     sources = tuple(dict.fromkeys(term.column for term in formula.terms if term.column))
     draft.update(name, sources=sources)
     draft.add(formula)
@@ -123,17 +123,24 @@ class _Search:
         if fit is None:
             return None
         chosen, coefficients = fit
-        # A short scale that follows one other column is a recode or a cut, and stays a set of levels.
+        # A short scale that follows one other column is a recode or a cut, made of levels.
         if variable.open < 0 and variable.depth is None and len(chosen) == 1:
             return None
+        y = np.log(y) if logged else y
+        best = y - coefficients @ x[chosen]
+        # Plain numbers are tried first, but only if they fit about as well as any.
+        slack = 3 * np.quantile(np.abs(best - np.median(best)), 0.9) + 1e-9 * y.std()
         for candidate in (np.array([_simple(c) for c in coefficients]), coefficients):
-            offset = float(np.median((np.log(y) if logged else y) - candidate @ x[chosen]))
+            left = y - candidate @ x[chosen]
+            offset = float(np.median(left))
             weighted = tuple(
                 terms[usable[position]].model_copy(update={"coefficient": float(coefficient)})
                 for position, coefficient in zip(chosen, candidate, strict=True)
             )
             for intercept in (0.0, _simple(offset), offset):
-                if formula := self._checked(variable, logged, intercept, weighted):
+                if np.median(np.abs(left - intercept)) <= slack and (
+                    formula := self._checked(variable, logged, intercept, weighted)
+                ):
                     return formula
         return None
 

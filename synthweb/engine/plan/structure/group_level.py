@@ -26,11 +26,11 @@ def is_grade(name: str) -> bool:
 
 
 def find_group_columns(draft: Draft) -> None:
-    """Judged on groups at or above the minimum, since every column is constant in a group of one."""
+    """Judged on groups at or above the minimum, as all is constant in a group of one."""
     for name in draft.variables:
         if is_grade(name):
             continue
-        codes = draft.table[name].factorize()[0]
+        codes = draft.table[name].encode()[0]
         for depth in range(len(draft.frame.groups.parents)):
             if not _is_constant(codes, draft.frame.groups.above(depth), draft.minimum):
                 break
@@ -44,7 +44,7 @@ def level_out(draft: Draft) -> None:
         if variable.depth is None:
             continue
         groups = frame.groups.above(variable.depth)
-        codes = np.where(frame.states[name] == MISSING, -1, draft.table[name].factorize()[0] + 1)
+        codes = np.where(frame.states[name] == MISSING, -1, draft.table[name].encode()[0] + 1)
         typical = groups.spread(_modal_rows(codes, groups))
         frame.states[name] = frame.states[name][typical]
         if name in frame.numbers:

@@ -18,8 +18,9 @@ BREACH_SHARE = 0.03
 CONTRAST = 15
 # Minus the log of the chance of so many blanks together, for a first gate and for its extensions.
 SURPRISE, SURPRISE_TO_EXTEND = 16, 5
-MOSTLY_BLANK = 0.5
 MOST_GATES = 8
+BLOCK_SHARE = 0.15
+CATEGORIES_IN_A_BLOCK = 4
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,13 @@ def find_skips(draft: Draft) -> list[Skip]:
             skips += [Skip(gate, name, level) for gate in gates]
         blanks = draft.table[name].blank
         asked = blanks | ~_unanswered(draft, name)
-        for gate in _gates(draft, bins, name, blanks, asked):
+        gates = _gates(draft, bins, name, blanks, asked)
+        if _leads_a_block(draft, name, gates):
+            draft.label(name, draft.blanks(name), BLANK_LEVEL)
+            text = "It is blank with a whole block of columns, so its blanks are synthesised."
+            draft.note("blanks", name, text)
+            continue
+        for gate in gates:
             skips.append(
                 Skip(gate, name, draft.label(name, blanks & gate.shut(frame), BLANK_LEVEL))
             )
@@ -106,12 +113,30 @@ def _unanswered(draft: Draft, name: str) -> np.ndarray:
     return np.append(draft.variables[name].absent, True)[draft.frame.states[name]]
 
 
+def _leads_a_block(draft: Draft, name: str, gates: list[Gate]) -> bool:
+    """Whether many people have no record at all in a set of columns, as in a year when they were
+    not enrolled. Scores that are missing together are no such block: those people exist."""
+    blanks = draft.blanks(name)
+    unexplained = blanks & ~np.any([gate.shut(draft.frame) for gate in gates], axis=0)
+    if unexplained.mean() < BLOCK_SHARE or draft.spec.column(name).missing is Missing.IMPUTE:
+        return False
+    members = [
+        variable
+        for variable in draft.variables.values()
+        if not variable.sources
+        and (other := draft.table[variable.name].blank)[blanks].mean() >= 1 - BREACH_SHARE
+        and other.sum() <= 1.1 * blanks.sum()
+    ]
+    return sum(not member.is_amount for member in members) >= CATEGORIES_IN_A_BLOCK
+
+
 def _keep_other_blanks(draft: Draft, name: str) -> None:
     """Where asked to, or where most are blank, synthesise the blanks instead of imputing them."""
     blanks, choice = draft.blanks(name), draft.spec.column(name).missing
     if not blanks.any() or choice is Missing.IMPUTE:
         return
-    mostly = blanks.sum() > MOSTLY_BLANK * (blanks | ~_unanswered(draft, name)).sum()
+    answers = (~_unanswered(draft, name)).sum()
+    mostly = draft.table[name].blank.sum() > answers
     as_they_are = choice is Missing.SYNTHESISE or name in draft.kept or draft.spec.changes_keys_only
     if (as_they_are or mostly) and draft.table[name].blank.sum() >= draft.minimum:
         draft.label(name, blanks, BLANK_LEVEL)
@@ -126,7 +151,10 @@ class _Bins:
         present = np.sort(numbers[~np.isnan(numbers)])
         starts = np.unique(present)
         if len(starts) > BINS:
-            starts = np.unique(present[np.arange(BINS) * len(present) // BINS])
+            # A value that fills a bin, such as a weight of zero, must not share it.
+            marks = present[np.arange(BINS) * len(present) // BINS]
+            beyond = np.searchsorted(present, marks[:-1][np.diff(marks) == 0], "right")
+            starts = np.union1d(marks, present[beyond[beyond < len(present)]])
         self.count = len(starts)
         self.codes = np.where(
             np.isnan(numbers), MISSING, np.searchsorted(starts, numbers, "right") - 1
