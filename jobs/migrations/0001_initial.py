@@ -218,6 +218,7 @@ class Migration(migrations.Migration):
                 (
                     "dataset",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="jobs",
                         to="jobs.dataset",
