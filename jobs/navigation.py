@@ -35,15 +35,26 @@ PROJECT_LINKS = [
     Link("Releases", "releases"),
 ]
 # For a project's stewards and reviewers, and for administrators.
-PROJECT_ADMIN_LINKS: list[Link] = []
+PROJECT_ADMIN_LINKS = [
+    Link("People", "project_people"),
+    Link("Audit log", "project_audit"),
+    Link("Destroyed datasets", "project_certificates", also=("certificate",)),
+    Link("Settings", "project_settings"),
+]
 # These and the next take no argument, and `when` is given the user.
-ADMIN_LINKS: list[Link] = []
-ACCOUNT_LINKS: list[Link] = []
+ADMIN_LINKS = [
+    Link("Accounts", "people"),
+    Link("Whole audit log", "audit"),
+]
+ACCOUNT_LINKS = [
+    Link("Your account", "account"),
+]
 
 DATASET_TABS = [
     Link("Profile", "dataset"),
     Link("Configurations and runs", "dataset_runs", _ready),
     Link("Compare runs", "compare", _ready),
+    Link("Retention", "dataset_retention"),
 ]
 RUN_TABS = [
     Link("Overview", "run"),

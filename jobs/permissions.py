@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 
 from synthweb.accounts.models import User
 
-from .models import Membership, Project, ProjectRole, Release, Run
+from .models import Job, Membership, Project, ProjectRole, Release, Run
 from .models.run import RunQuerySet
 
 # The agency's own people. They see confidential data and may decide on a run.
@@ -52,6 +52,13 @@ def check_staff(user: User, project: Project) -> None:
 def check_steward(user: User, project: Project) -> None:
     if role_of(user, project) != ProjectRole.STEWARD:
         raise PermissionDenied("Only this project's stewards may do this.")
+
+
+def check_can_control(user: User, job: Job) -> None:
+    if job.dataset:
+        check_steward(user, job.dataset.project)
+    elif job.created_by_id != user.pk:
+        raise PermissionDenied("Only the person who started this job may do this.")
 
 
 def check_administrator(user: User) -> None:

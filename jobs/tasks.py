@@ -6,8 +6,6 @@ from django.db import close_old_connections
 
 from synthweb.celery import app
 
-from .models import Step
-from .states import StepState
 from .worker.engine import Engine
 from .worker.runner import run_ready_steps
 
@@ -19,8 +17,6 @@ idle_engines: queue.LifoQueue[Engine] = queue.LifoQueue()
 def work(step_id: int) -> None:
     """The message says that there is work. Which step goes first is the database's to say."""
     close_old_connections()
-    if not Step.objects.filter(pk=step_id, state=StepState.READY).exists():
-        return
     engine = idle_engines.get()
     try:
         run_ready_steps(engine)

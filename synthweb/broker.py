@@ -17,3 +17,7 @@ class EmbeddedChannel(sqlalchemy.Channel):
 class EmbeddedTransport(sqlalchemy.Transport):
     Channel = EmbeddedChannel
     polling_interval = 0.2
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        # Celery acknowledges only between these waits, and takes no new message until it has.
+        super().drain_events(connection, self.polling_interval)

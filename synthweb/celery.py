@@ -36,8 +36,10 @@ else:
     )
 
 
-def reach_broker() -> None:
+def count_messages() -> int:
     """Also creates the embedded broker's file, which processes must not race to do."""
     with app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
-        app.amqp.queues[app.conf.task_default_queue](connection.default_channel).declare()
+        queue = app.amqp.queues[app.conf.task_default_queue](connection.default_channel)
+        queue.declare()
+        return queue.queue_declare().message_count

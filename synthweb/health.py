@@ -7,7 +7,7 @@ from django.core.files.storage import storages
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 
-from .celery import reach_broker
+from .celery import count_messages
 from .middleware import Handler
 
 log = logging.getLogger(__name__)
@@ -22,9 +22,9 @@ def reach_storage() -> None:
     storages["blobs"].listdir("probe")
 
 
-SERVICES: dict[str, Callable[[], None]] = {
+SERVICES: dict[str, Callable[[], object]] = {
     "database": reach_database,
-    "broker": reach_broker,
+    "broker": count_messages,
     "storage": reach_storage,
 }
 

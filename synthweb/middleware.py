@@ -13,7 +13,9 @@ log = logging.getLogger("synthweb.requests")
 
 
 def protect_pages(get_response: Handler) -> Handler:
-    policy = "; ".join(f"{name} {value}" for name, value in settings.CONTENT_SECURITY_POLICY.items())
+    policy = "; ".join(
+        f"{name} {value}" for name, value in settings.CONTENT_SECURITY_POLICY.items()
+    )
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)

@@ -40,7 +40,7 @@ class PlannedStep(Protocol):
 def start_job(
     *,
     actor: User,
-    dataset: Dataset,
+    dataset: Dataset | None,
     kind: str,
     steps: Iterable[PlannedStep | str],
     parameters: Mapping[str, Any],
@@ -71,16 +71,16 @@ def start_job(
 
 @transaction.atomic
 def cancel_job(*, actor: User, job: Job) -> None:
-    permissions.check_steward(actor, job.dataset.project)
+    permissions.check_can_control(actor, job)
     job = job.locked()
     halt(job, JobState.CANCELLED)
-    audit.record(actor, "job.cancelled", job.dataset.project, subject_of(job), kind=job.kind)
+    record_event(actor, "job.cancelled", job)
 
 
 @transaction.atomic
 def resume_job(*, actor: User, job: Job) -> None:
     """Finished steps are kept."""
-    permissions.check_steward(actor, job.dataset.project)
+    permissions.check_can_control(actor, job)
     job = job.locked()
     if not job.resumable:
         raise Refused("This job would fail in the same way again. Put its problems right instead.")
@@ -88,7 +88,7 @@ def resume_job(*, actor: User, job: Job) -> None:
     move(job, JobState.QUEUED, problems=[], finished_at=None, due_at=due_at)
     job.steps.update(losses=0)
     offer_steps(job)
-    audit.record(actor, "job.resumed", job.dataset.project, subject_of(job), kind=job.kind)
+    record_event(actor, "job.resumed", job)
 
 
 def halt(job: Job, state: JobState, **changes: Any) -> None:
@@ -116,8 +116,10 @@ def announce(step_ids: Iterable[int]) -> None:
         log.warning("the broker took no message; the sweeper will send it again", exc_info=True)
 
 
-def subject_of(job: Job) -> Any:
-    return getattr(job, "run", job.dataset)
+def record_event(actor: User | None, action: str, job: Job, **details: Any) -> None:
+    if job.dataset:
+        subject = getattr(job, "run", job.dataset)
+        audit.record(actor, action, job.dataset.project, subject, kind=job.kind, **details)
 
 
 def _due(cells: int) -> datetime:

@@ -11,12 +11,13 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from synthweb.celery import count_messages
+
 from ..kinds import KINDS
 from ..models import Dataset, Job, Step
 from ..states import JobState, StepState, move
 from ..storage import StoredFile
-from . import audit
-from .jobs import announce, halt, offer_steps, subject_of
+from .jobs import announce, halt, offer_steps, record_event
 
 MOST_LOSSES = 3
 WORKER_LOST = (
@@ -52,7 +53,7 @@ def heartbeat(step: Step) -> bool:
 def publish(step: Step, files: Mapping[str, StoredFile]) -> bool:
     """All of the step's output appears at once, or none of it does."""
     # A kind's `finish` may change the dataset, whose lock comes before the job's.
-    Dataset.objects.select_for_update(no_key=True).filter(pk=step.job.dataset_id).first()
+    Dataset.objects.select_for_update(no_key=True).filter(pk__in=[step.job.dataset_id]).first()
     job = _lock_job(step)
     done = {"state": StepState.DONE, "share_done": 1, "seconds": step.seconds, "activity": ""}
     if not job or not _held(step).update(**done):
@@ -63,7 +64,7 @@ def publish(step: Step, files: Mapping[str, StoredFile]) -> bool:
     else:
         move(job, JobState.DONE, finished_at=timezone.now())
         import_string(KINDS[job.kind].finish)(job)
-        audit.record(None, "job.finished", job.dataset.project, subject_of(job), kind=job.kind)
+        record_event(None, "job.finished", job)
     return True
 
 
@@ -72,9 +73,7 @@ def fail(step: Step, problems: list[dict[str, Any]], *, resumable: bool) -> None
     job = _lock_job(step)
     if job and _held(step).exists():
         halt(job, JobState.FAILED, problems=problems, resumable=resumable)
-        audit.record(
-            None, "job.failed", job.dataset.project, subject_of(job), kind=job.kind, step=step.name
-        )
+        record_event(None, "job.failed", job, step=step.name)
 
 
 def lose(step: Step, message: str) -> None:
@@ -101,8 +100,10 @@ def announce_again() -> None:
     overdue = Now() - timedelta(seconds=settings.LEASE_SECONDS / 2)
     unclaimed = Step.objects.filter(state=StepState.READY, announced_at__lt=overdue)
     ids = list(unclaimed.values_list("pk", flat=True))
-    Step.objects.filter(pk__in=ids).update(announced_at=Now())
-    announce(ids)
+    # Any message wakes a worker for every step, so more would only pile up.
+    if ids and not count_messages():
+        Step.objects.filter(pk__in=ids).update(announced_at=Now())
+        announce(ids)
 
 
 def _held(step: Step) -> QuerySet[Step]:

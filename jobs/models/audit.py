@@ -35,6 +35,15 @@ class AuditEvent(models.Model):
     def facts(self) -> dict[str, Any]:
         return json.loads(self.details)
 
+    @property
+    def title(self) -> str:
+        return self.action.replace(".", " ").replace("_", " ").capitalize()
+
+    @property
+    def readable_facts(self) -> list[tuple[str, Any]]:
+        facts = self.facts.items()
+        return [(name.replace("_", " "), v) for name, v in facts if v not in ("", None, [])]
+
     def content(self) -> dict[str, Any]:
         """What the hash covers. Stored logs depend on this staying exactly as it is."""
         return {

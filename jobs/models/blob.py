@@ -73,7 +73,7 @@ class Folder:
             return kind.model_validate_json(stream.read())
 
     def write(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        return new_file(f"{self.dataset_id}/", lambda file: self.link({name: file}))
+        return new_file(f"{self.dataset_id or self.id}/", lambda file: self.link({name: file}))
 
     def link(self, files: Mapping[str, StoredFile]) -> None:
         """Name stored files in this folder too, in place of any of the same name."""

@@ -12,7 +12,8 @@ from .dataset import Dataset
 class Job(Entity):
     """Work for the workers. Its folder holds its inputs and what its finished steps wrote."""
 
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="jobs")
+    # A job that reads only released files has none, and outlives any destruction.
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=30)
     parameters = EncryptedField(default=dict)
     state = models.CharField(max_length=20, choices=JobState, default=JobState.QUEUED)

@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 FEATURES = [
+    "agency",
     "uploads",
     "configurations",
     "runs",

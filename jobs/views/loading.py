@@ -23,6 +23,13 @@ def load_project(request: HttpRequest, pk: UUID, *, steward: bool = False) -> Pr
     return project
 
 
+def load_project_records(request: HttpRequest, pk: UUID) -> Project:
+    """For pages that hold no data, which administrators see too."""
+    project = get_object_or_404(Project, pk=pk)
+    permissions.check_staff_or_administrator(actor(request), project)
+    return project
+
+
 def load_dataset(
     request: HttpRequest, pk: UUID, *, steward: bool = False, ready: bool = False
 ) -> Dataset:
@@ -42,7 +49,10 @@ def load_configuration(request: HttpRequest, pk: UUID, *, steward: bool = False)
 
 def load_job(request: HttpRequest, pk: UUID, *, steward: bool = False) -> Job:
     job = get_object_or_404(Job.objects.select_related("dataset__project"), pk=pk)
-    _check(request, job.dataset.project, steward)
+    if job.dataset:
+        _check(request, job.dataset.project, steward)
+    else:
+        permissions.check_can_control(actor(request), job)
     return job
 
 

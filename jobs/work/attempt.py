@@ -1,6 +1,5 @@
 """One attempt at a step, from a request to an outcome. Both are JSON values."""
 
-import errno
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -13,7 +12,7 @@ from synthweb.engine.errors import InputError
 from synthweb.logs import describe
 
 from ..storage import StoredFile, new_file, open_file
-from ..storage.cipher import DamagedFile
+from ..storage.faults import explain_fault
 
 Message = dict[str, Any]
 
@@ -21,12 +20,6 @@ REPORT_EVERY_SECONDS = 0.2
 OUT_OF_MEMORY = (
     "The worker ran out of memory. Ask your operator for more memory or fewer workers on each "
     "host, and then resume. Dropping columns also helps."
-)
-STORAGE_FULL = "The storage is full. Ask your operator to free some space, and then resume."
-STORAGE_FAILED = "The storage could not be used. Ask your operator to check it, and then resume."
-DAMAGED = (
-    "A stored file is missing or damaged. Ask your operator to restore it from a backup, or "
-    "upload the data again."
 )
 UNEXPECTED = (
     "Something went wrong that is no fault of your data or settings ({error} in step {step}). "
@@ -77,10 +70,4 @@ def attempt(request: Message, report: Callable[[Message], None]) -> Message:
 def _explain(error: Exception, step: str) -> str:
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
-    if isinstance(error, DamagedFile):
-        return DAMAGED
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return STORAGE_FULL
-    if isinstance(error, OSError) or type(error).__module__.startswith("boto"):
-        return STORAGE_FAILED
-    return UNEXPECTED.format(error=type(error).__name__, step=step)
+    return explain_fault(error) or UNEXPECTED.format(error=type(error).__name__, step=step)

@@ -40,7 +40,7 @@ def run_ready_steps(engine: Executor) -> None:
 
 
 def run_step(step: Step, engine: Executor) -> None:
-    prefix = f"{step.job.dataset_id}/{step.pk}.{step.attempt}."
+    prefix = f"{step.job.dataset_id or step.job_id}/{step.pk}.{step.attempt}."
     facts = {"job": step.job_id, "step": step.name, "attempt": step.attempt}
     log.info("step started", extra={"facts": facts})
     published = False

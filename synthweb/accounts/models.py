@@ -29,7 +29,7 @@ class User(AbstractBaseUser):
 
     @property
     def has_joined(self) -> bool:
-        return self.last_login is not None
+        return self.last_login is not None or self.has_usable_password()
 
     @property
     def signature(self) -> str:

@@ -30,6 +30,7 @@ SESSION_COOKIE_AGE = 12 * 3600
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 CSRF_COOKIE_NAME = "synthweb_csrf"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "jobs.views.errors.stale_form"
 
 CONTENT_SECURITY_POLICY = {
     "default-src": "'none'",

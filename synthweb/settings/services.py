@@ -44,7 +44,11 @@ if S3_BUCKET := environment.text("SYNTHWEB_S3_BUCKET"):
     _endpoint = environment.url("SYNTHWEB_S3_ENDPOINT", ("https", "http"), "https://host:9000")
     _blobs = {
         "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": S3_BUCKET, "endpoint_url": _endpoint or None, "max_memory_size": 2**25,},
+        "OPTIONS": {
+            "bucket_name": S3_BUCKET,
+            "endpoint_url": _endpoint or None,
+            "max_memory_size": 2**25,
+        },
     }
 else:
     _blobs = {

@@ -18,6 +18,7 @@ IDLE_SECONDS = 60 * environment.number("SYNTHWEB_IDLE_MINUTES", 30)
 REQUIRE_MFA = environment.flag("SYNTHWEB_REQUIRE_MFA")
 
 ACCOUNT_ADAPTER = "synthweb.accounts.adapters.AccountAdapter"
+ACCOUNT_FORMS = {"login": "synthweb.accounts.forms.SignInForm"}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -42,17 +43,13 @@ OIDC_CLIENT_SECRET = environment.text("SYNTHWEB_OIDC_CLIENT_SECRET")
 OIDC_NAME = environment.text("SYNTHWEB_OIDC_NAME", "your agency account")
 OIDC_TRUST_EMAIL = environment.flag("SYNTHWEB_OIDC_TRUST_EMAIL")
 SOCIALACCOUNT_ADAPTER = "synthweb.accounts.sso.SingleSignOnAdapter"
+_provider = {
+    "provider_id": "agency",
+    "name": OIDC_NAME,
+    "client_id": OIDC_CLIENT_ID,
+    "secret": OIDC_CLIENT_SECRET,
+    "settings": {"server_url": OIDC_ISSUER},
+}
 SOCIALACCOUNT_PROVIDERS = {
-    "openid_connect": {
-        "OAUTH_PKCE_ENABLED": True,
-        "APPS": [
-            {
-                "provider_id": "agency",
-                "name": OIDC_NAME,
-                "client_id": OIDC_CLIENT_ID,
-                "secret": OIDC_CLIENT_SECRET,
-                "settings": {"server_url": OIDC_ISSUER},
-            }
-        ],
-    }
+    "openid_connect": {"OAUTH_PKCE_ENABLED": True, "APPS": [_provider] if OIDC_ISSUER else []}
 }

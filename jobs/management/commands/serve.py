@@ -35,15 +35,17 @@ class Command(BaseCommand):
             raise CommandError("--workers must be at least 0, and --web-processes at least 1.")
         _check_address(host, port)
         startup.check_services()
-        startup.migrate()
-        startup.check_encryption_key()
+        startup.prepare()
+        startup.check_same_instance()
         bind = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         commands = [["synthweb.web", bind, str(web_processes)]]
         if workers:
             commands.append(["synthweb", "worker", "--skip-checks", f"--workers={workers}"])
         try:
             with Supervisor(commands) as supervisor:
-                threading.Thread(target=sweep_until, args=[supervisor.stopping], daemon=True).start()
+                threading.Thread(
+                    target=sweep_until, args=[supervisor.stopping], daemon=True
+                ).start()
                 while not _is_listening(host, port):
                     if not supervisor.tend(0.05):
                         return
@@ -56,7 +58,9 @@ class Command(BaseCommand):
     def _welcome(self, address: str) -> None:
         self.stdout.write(f"synthweb is running at {address}/ (Ctrl-C stops it).")
         if path := invitations.first_account_path():
-            self.stdout.write(f"Create the first account at this one-time link:\n\n  {address}{path}\n\n")
+            self.stdout.write(
+                f"Create the first account at this one-time link:\n\n  {address}{path}\n\n"
+            )
         self.stdout.flush()
 
 

@@ -26,10 +26,8 @@ class Command(BaseCommand):
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
         stop_with_supervisor()
-        startup.check_services()
-        if not startup.is_migrated():
-            raise CommandError("The database is not up to date. Start `synthweb serve` first.")
-        startup.check_encryption_key()
+        startup.check_services("broker")
+        startup.check_ready()
         engines = [Engine() for _ in range(workers)]
         for engine in engines:
             tasks.idle_engines.put(engine)
