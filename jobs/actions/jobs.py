@@ -118,8 +118,11 @@ def announce(step_ids: Iterable[int]) -> None:
 
 def record_event(actor: User | None, action: str, job: Job, **details: Any) -> None:
     if job.dataset:
-        subject = getattr(job, "run", job.dataset)
-        audit.record(actor, action, job.dataset.project, subject, kind=job.kind, **details)
+        audit.record(actor, action, job.dataset.project, subject_of(job), kind=job.kind, **details)
+
+
+def subject_of(job: Job) -> Any:
+    return getattr(job, "run", job.dataset)
 
 
 def _due(cells: int) -> datetime:
