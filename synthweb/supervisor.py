@@ -61,7 +61,9 @@ class Supervisor:
         return True
 
     def _start(self, command: tuple[str, ...]) -> None:
-        child = start_module(*command, environment=os.environ | {SUPERVISED: "1"})
+        # Children log to stderr. On stdout Celery would only announce that it is stopping.
+        environment = os.environ | {SUPERVISED: "1"}
+        child = start_module(*command, environment=environment, stdout=subprocess.DEVNULL)
         self._children[command] = (child, time.monotonic())
 
 

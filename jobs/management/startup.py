@@ -19,6 +19,10 @@ from ..storage.cipher import DamagedFile
 
 # Holds one small file, which shows whether a host has the right key and the right storage.
 SEAL = Folder(UUID(int=0), None)
+WRONG_KEY = (
+    "The stored data was encrypted with another key. Put that key in SYNTHWEB_ENCRYPTION_KEYS, "
+    "or back in the data directory as encryption.key."
+)
 HINTS = {
     "database": "Check DATABASE_URL and that PostgreSQL is running, or else the disk.",
     "broker": "Check REDIS_URL, and that Redis is running.",
@@ -64,10 +68,7 @@ def check_same_instance() -> None:
         with SEAL.read("seal") as stream:
             stream.read()
     except InvalidToken:
-        raise CommandError(
-            "The stored data was encrypted with another key. Put that key in "
-            "SYNTHWEB_ENCRYPTION_KEYS, or back in the data directory as encryption.key."
-        ) from None
+        raise CommandError(WRONG_KEY) from None
     except DamagedFile:
         raise CommandError(
             "This database's files are not in the storage. Every host needs the same "

@@ -41,7 +41,6 @@ class Encrypting(io.RawIOBase):
 
     def finish(self) -> None:
         self._target.write(self._cipher.finalize())
-        self._target.seek(0)
 
 
 class _Decrypting(io.RawIOBase):

@@ -36,6 +36,7 @@ def new_file(prefix: str, keep: Callable[[StoredFile], object]) -> Iterator[IO[b
         stream = Encrypting(scratch)
         yield cast(IO[bytes], stream)
         stream.finish()
+        scratch.seek(0)
         path = storages["blobs"].save(f"{prefix}{uuid.uuid4().hex}", File(scratch))
     keep(StoredFile(path, stream.key.hex(), stream.tell(), stream.digest.hexdigest()))
 

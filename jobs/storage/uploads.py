@@ -37,4 +37,5 @@ class EncryptingUploadHandler(FileUploadHandler):
 
     def file_complete(self, file_size: int) -> UploadedFile:
         self.stream.finish()
+        self.file.seek(0)
         return UploadedFile(decrypting(self.file, self.stream.key), self.file_name, size=file_size)

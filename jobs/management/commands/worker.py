@@ -1,10 +1,16 @@
 import socket
+import threading
+import warnings
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
 
+from synthweb import health
 from synthweb.celery import app
 from synthweb.processes import stop_with_supervisor
 
@@ -21,8 +27,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--workers", type=int, default=startup.default_workers(), help="steps to run at once"
         )
+        parser.add_argument(
+            "--alive-file", type=Path, help="touched every 10 seconds, for a health check"
+        )
 
-    def handle(self, *, workers: int, **options: Any) -> None:
+    def handle(self, *, workers: int, alive_file: Path | None, **options: Any) -> None:
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
         stop_with_supervisor()
@@ -31,9 +40,13 @@ class Command(BaseCommand):
         engines = [Engine() for _ in range(workers)]
         for engine in engines:
             tasks.idle_engines.put(engine)
+        if alive_file:
+            threading.Thread(target=_show_life, args=[alive_file], daemon=True).start()
         # With a receiver here, Celery leaves logging as the settings have it.
         signals.setup_logging.connect(lambda **signal: None, weak=False)
         signals.worker_shutting_down.connect(lambda **signal: runner.stopping.set(), weak=False)
+        # Its warning about root is for pickled messages, and these are JSON.
+        warnings.simplefilter("ignore", SecurityWarning)
         try:
             # The threads only wait on engines. Prefork children could not start processes.
             app.Worker(
@@ -49,3 +62,11 @@ class Command(BaseCommand):
             runner.stopping.set()
             for engine in engines:
                 engine.stop()
+
+
+def _show_life(file: Path) -> None:
+    while not runner.stopping.is_set():
+        if all(map(health.answers, health.SERVICES)):
+            file.touch()
+        connection.close()
+        runner.stopping.wait(10)
