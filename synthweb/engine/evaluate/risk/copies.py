@@ -12,9 +12,10 @@ from ..checks import Check, Reading, not_run, nothing_to_attack, worst
 from ..study import Cells, Sample, Study
 from .excess import EVERYONE, NEEDS_CONTROL, compare, reading_of
 from .figures import Distances
-from .nearest import Neighbours, blocks_of, comparable, fingerprints, gower_points
+from .nearest import Neighbours, blocks_of, comparable, fingerprints, gower_points, surprise
 
 COPY_MARGIN = 4 / 3
+UNUSUAL = {"a unique": 1, "a unique and unusual": 0.4, "a unique and very unusual": 0.15}
 QUANTILES = (0.01, 0.05, 0.2, 0.5)
 REAL_ROWS = 6_000
 SYNTHETIC_ROWS = 30_000
@@ -46,32 +47,45 @@ def check_copies(study: Study) -> Check:
 
 
 def _beyond_chance(study: Study, names: list[str], view: str, by_group: bool) -> Iterator[Reading]:
+    """Where common records match by chance, copying still shows among the unusual ones."""
     groups = Cells(study.real, study.known_groups if by_group else ())
     complete = np.ones(study.real.rows, bool)
     for name in (name for name in names if name in study.filled):
         complete &= study.real.atoms(name) != len(study.variables[name].atoms) - 1
+    rarity = surprise(study.real, names) - np.log(groups.sizes)[groups.real]
+    kinds = {words: rarity >= np.quantile(rarity, 1 - share) for words, share in UNUSUAL.items()}
     source = None
     for position, (real, file) in enumerate(study.with_sources(study.files), 1):
         if real is not source:
             source, hashes = real, fingerprints(real, names, groups.real)
-            distinct, first, counts = np.unique(hashes, return_index=True, return_counts=True)
-            uniques = distinct[counts == 1]
-            chance = _new_person_matches(groups.sizes, groups.real[first], counts)
-            chance = min(1, chance / max(complete.mean(), 0.25))
-        share = _among(uniques, np.sort(fingerprints(file, names, groups.of(file)))).mean()
-        finding = (
-            f"{share:.2%} of file {position}'s rows equal a unique real record"
-            f"{view and ' '}{view}; chance would give {chance:.2%}."
-        )
-        noise = np.sqrt(share * (1 - share) / file.rows + 2 * chance * COPY_MARGIN**2 / real.rows)
-        yield Reading(share - chance, noise, finding, (), chance * (COPY_MARGIN - 1))
+            _, first, counts = np.unique(hashes, return_index=True, return_counts=True)
+            uniques = first[counts == 1]
+            newcomers = _new_person_matches(groups, first, counts) / max(complete.mean(), 0.25)
+        drawn = np.sort(fingerprints(file, names, groups.of(file)))
+        copied = uniques[_among(drawn, hashes[uniques])]
+        for words, rows in kinds.items():
+            share, chance = rows[copied].sum() / file.rows, min(1, newcomers[rows].sum())
+            finding = (
+                f"{share:.2%} of file {position}'s rows equal {words} real record"
+                f"{view and ' '}{view}; chance would give {chance:.2%}."
+            )
+            # The copies are counted exactly. What is uncertain is how many are chance.
+            noise = np.sqrt((chance + 1 / real.rows) * (1 / file.rows + 2 / real.rows))
+            figures = np.array([share - chance, noise * COPY_MARGIN, chance * (COPY_MARGIN - 1)])
+            excess, noise, allowance = figures / rows.mean()
+            yield Reading(excess, noise, finding, (), allowance)
 
 
-def _new_person_matches(sizes: np.ndarray, groups: np.ndarray, counts: np.ndarray) -> float:
-    """Good-Turing: a newcomer equals a unique record about as often as a record has one twin."""
-    peers = sizes[groups[counts == 2]]
-    pairs_alike = (counts @ (counts - 1)) / max(sizes @ (sizes - 1), 1)
-    return float(((2 * peers / (peers - 1)).sum() + pairs_alike * (sizes == 1).sum()) / sizes.sum())
+def _new_person_matches(groups: Cells, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Good-Turing: a newcomer equals a unique record about as often as a record has one twin.
+
+    Each real row gets its part of that chance. `first` and `counts` describe the distinct records.
+    """
+    sizes, twins = groups.sizes, first[counts == 2]
+    peers = sizes[groups.real]
+    parts = (peers == 1) * (counts @ (counts - 1)) / max(sizes @ (sizes - 1), 1)
+    parts[twins] = 2 * peers[twins] / (peers[twins] - 1)
+    return parts / len(parts)
 
 
 def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:
@@ -140,8 +154,8 @@ def too_close(
         share, base = ((side <= radius + 1e-7).mean() for side in (distances, yardstick))
         allowed = 1 - (1 - base) ** 2
         if allowed < 0.9:
-            variance = share * (1 - share) / len(distances)
-            variance += 8 * base * (1 - base) ** 3 / len(yardstick)
+            variance = (allowed * (1 - allowed) + 1 / len(distances)) / len(distances)
+            variance += 8 * (base + 1 / len(yardstick)) * (1 - base) ** 3 / len(yardstick)
             finding = (
                 f"{share:.1%} of {these} lie within {radius:.3g} of their nearest record"
                 f"{view and ' '}{view}, against {base:.1%} of {those}."

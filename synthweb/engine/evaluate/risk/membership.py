@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 
 from ..checks import Check, Reading, not_run, worst
-from ..study import Cells, Control, Sample, Study
+from ..study import Cells, Control, Study
 from .copies import too_close
 from .excess import EVERYONE, FEWEST, NEEDS_CONTROL, SMALL_GROUPS, TOO_FEW, in_small_groups
 from .figures import Membership
-from .nearest import Neighbours, blocks_of, comparable, gower_points
+from .nearest import Neighbours, blocks_of, comparable, gower_points, surprise
 
 EACH_SIDE = {EVERYONE: 1500, "outliers": 400, SMALL_GROUPS: 600}
 OUTLYING = 0.05
@@ -32,9 +32,10 @@ def measure_membership(study: Study) -> Result:
     if control is None or not names:
         return Result(not_run("membership", NEEDS_CONTROL))
     people, held_out, random = control.people, control.held_out, study.random("membership")
+    rarity = surprise(people, names)
     sets = {
         EVERYONE: np.ones(people.rows, bool),
-        "outliers": _outliers(people, names),
+        "outliers": rarity > np.quantile(rarity, 1 - OUTLYING),
         SMALL_GROUPS: in_small_groups(study, people),
     }
     sides = {
@@ -85,15 +86,6 @@ def auc(members: np.ndarray, others: np.ndarray) -> float:
     ordered = np.sort(members)
     shorter = sum(np.searchsorted(ordered, others, side).sum() for side in ("left", "right"))
     return float(shorter / (2 * len(members) * len(others)))
-
-
-def _outliers(people: Sample, names: list[str]) -> np.ndarray:
-    """Those with the most surprising values, taking each column alone."""
-    surprise = np.zeros(people.rows)
-    for name in names:
-        bins = people.variables[name].display.of_atom[people.atoms(name)]
-        surprise -= np.log(np.bincount(bins).clip(1))[bins]
-    return surprise > np.quantile(surprise, 1 - OUTLYING)
 
 
 def _nearer_members(

@@ -20,6 +20,16 @@ def comparable(study: Study, names: Sequence[str]) -> list[str]:
     return [name for name in names if study.filled.get(name, 0) < MOSTLY_SEEN]
 
 
+def surprise(people: Sample, names: Sequence[str]) -> np.ndarray:
+    """How unusual each record is, taking each column alone."""
+    total = np.zeros(people.rows)
+    for name in names:
+        variable, atoms = people.variables[name], people.atoms(name)
+        bins = variable.display.of_atom[atoms] if variable.numeric else atoms
+        total -= np.log(np.bincount(bins).clip(1))[bins]
+    return total
+
+
 def gower_points(sample: Sample, names: Sequence[str]) -> np.ndarray:
     """Numbers span 0 to 1, and whatever else differs is at least 1 apart."""
     points = np.empty((len(names), sample.rows), np.float32)

@@ -62,7 +62,7 @@ def study_of_files(
     people = coder.sample(real, persons=persons_in(real, spec.id))
     samples = [coder.sample(file) for file in files]
     groups = Cells(people, spec.groups)
-    same_groups = np.mean([(groups.of(s) < groups.count).mean() for s in samples]) > MOSTLY
+    same_groups = all(_mostly_known(Cells(people, [name]), samples) for name in spec.groups)
     control = None
     if holdout is not None:
         if missing := [name for name in compared if name not in holdout]:
@@ -96,12 +96,16 @@ def study_of_files(
             survey_cluster=spec.survey_cluster,
         ),
         evidence=evidence.model_copy(update={"analyses": tuple(analyses)}),
-        same_groups=bool(same_groups),
+        same_groups=same_groups,
         minimum_size=spec.minimum_size,
         random=_streams,
         control=control,
         filled=_filled(people, samples, columns),
     )
+
+
+def _mostly_known(cells: Cells, files: list[Sample]) -> bool:
+    return bool(np.mean([(cells.of(file) < cells.count).mean() for file in files]) > MOSTLY)
 
 
 def _filled(real: Sample, files: list[Sample], columns: tuple[str, ...]) -> dict[str, float]:

@@ -76,6 +76,7 @@ class Study:
     control: Control | None = None
     earlier: tuple[Release, ...] = ()
     filled: Mapping[str, float] = field(default_factory=dict)
+    _effects: dict[tuple[str, bool], float] = field(default_factory=dict, init=False)
 
     @property
     def variables(self) -> Mapping[str, Variable]:
@@ -186,28 +187,41 @@ class Study:
     @cached_property
     def design_effects(self) -> dict[str, float]:
         """How many times larger each column's sampling variance is than in a simple sample."""
-        survey = survey_of(self.real.table, self.design)
-        if survey.clusters is None:
-            survey = replace(survey, clusters=self.real.persons)
-        grouped = survey
-        if self.groups:
-            grouped = Survey(survey.weights, None, self.group_cells[self.groups[-1]].real)
-        return {
-            name: self._design_effect(
-                name, grouped if name in self.group_level or not self.same_groups else survey
-            )
-            for name in self.columns
-        }
+        return {name: self._design_effect(name, self._redrawn(name)) for name in self.columns}
 
-    def _design_effect(self, name: str, survey: Survey) -> float:
-        if survey.simple:
-            return 1
-        codes = self.real.coarse(name)
-        present = codes != len(self.variables[name].coarse) - 1
-        weights = present * (1.0 if survey.weights is None else survey.weights)
-        if not weights.any():
-            return 1
-        centred = codes - np.average(codes, weights=weights)
-        simple = np.average(centred**2, weights=weights) * weights.sum() ** 2 / present.sum()
-        variance = survey.variance_of_totals((weights * centred)[:, None])[0][0]
-        return max(1, float(variance / simple)) if simple > 0 else 1
+    def joint_effect(self, first: str, second: str) -> float:
+        """The same for an association, which is clustered only as far as both its columns are."""
+        by_group = self._redrawn(first) or self._redrawn(second)
+        effects = [self._design_effect(name, by_group) for name in (first, second)]
+        return min(effects) if by_group else max(effects)
+
+    def _redrawn(self, name: str) -> bool:
+        """Whether a sound file draws this column anew for whole groups."""
+        return bool(self.groups) and (name in self.group_level or not self.same_groups)
+
+    @cached_property
+    def _survey(self) -> Survey:
+        survey = survey_of(self.real.table, self.design)
+        return replace(survey, clusters=self.real.persons) if survey.clusters is None else survey
+
+    def _design_effect(self, name: str, by_group: bool) -> float:
+        if (name, by_group) not in self._effects:
+            survey = self._survey
+            if by_group:
+                survey = Survey(survey.weights, None, self.group_cells[self.groups[-1]].real)
+            self._effects[name, by_group] = design_effect(self.real, name, survey)
+        return self._effects[name, by_group]
+
+
+def design_effect(sample: Sample, name: str, survey: Survey) -> float:
+    if survey.simple:
+        return 1
+    codes = sample.coarse(name)
+    present = codes != len(sample.variables[name].coarse) - 1
+    weights = present * (1.0 if survey.weights is None else survey.weights)
+    if not weights.any():
+        return 1
+    centred = codes - np.average(codes, weights=weights)
+    simple = np.average(centred**2, weights=weights) * weights.sum() ** 2 / present.sum()
+    variance = survey.variance_of_totals((weights * centred)[:, None])[0][0]
+    return max(1, float(variance / simple)) if simple > 0 else 1

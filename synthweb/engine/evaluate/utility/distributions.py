@@ -137,13 +137,18 @@ def _log_odds_variance(shares: np.ndarray, size: float) -> np.ndarray:
 
 
 def _readings(study: Study, levels: list[Odds]) -> Iterable[Reading]:
-    """Levels near the minimum size are pooled on purpose, so they are shown but not judged."""
+    """Levels near the minimum size are pooled on purpose, so they are shown but not judged.
+
+    The size of a level that describes groups is the number of groups that have it.
+    """
     fewest = max(FEWEST_ROWS, 2 * study.minimum_size)
     half = 0.5 / (study.real.rows * len(study.files))
     for odds in levels:
         real, synthetic = odds.real, odds.synthetic
         assert real is not None and synthetic is not None and odds.log_noise is not None
         rows = max(odds.rows, synthetic * study.real.rows if odds.level == "(blank)" else 0)
+        if odds.column in study.group_level:
+            rows *= study.group_cells[study.groups[-1]].count / study.real.rows
         if fewest <= rows and (odds.rows <= study.real.rows - fewest or synthetic < 0.5):
             ours, theirs = ((share + half) / (1 - share + half) for share in (real, synthetic))
             yield Reading(

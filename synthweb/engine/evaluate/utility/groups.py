@@ -11,6 +11,8 @@ PLOTTED_ABOVE = 5
 CURVE_POINTS = 201
 FURTHEST = 10
 SMALL_ICC = 0.1
+# Above this a column describes the group, and so a safe file need not keep each group's value.
+GROUP_TRAIT_ICC = 0.9
 MEDIAN_OF_NOISE = 0.6745  # of the size of a standard normal value
 
 
@@ -45,10 +47,12 @@ def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Chec
     features = [Feature(name) for name in study.outcomes]
     features += [commonest_level(study, name) for name in study.subgroups]
     iccs, means, icc_readings, mean_readings = [], [], [], []
+    traits: set[Feature] = set()
     for group in reversed(study.groups) if features else ():
         real_icc, real_means = _summarise(study, group, features, real=True)
         synthetic_icc, synthetic_means = _summarise(study, group, features, real=False)
         sums = group_sums(study, study.real, group, features)
+        traits.update(f for f, i in zip(features, real_icc, strict=True) if i > GROUP_TRAIT_ICC)
         for i, feature in enumerate(features):
             figure = Icc(
                 group=group,
@@ -64,7 +68,7 @@ def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Chec
                 gaps = synthetic_means[i] - real_means[i]
                 if found := _group_means(study, group, feature, gaps, sums[i]):
                     means.append(found[0])
-                    mean_readings.append(found[1])
+                    mean_readings += [found[1]] if feature not in traits else []
     return iccs, means, [worst("icc", icc_readings), worst("group_means", mean_readings)]
 
 

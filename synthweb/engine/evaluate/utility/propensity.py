@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import expit, ndtr
 
-from ...inference.regression import invert, logistic
+from ...inference.regression import logistic
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
 from ..study.features import features_of
@@ -16,6 +16,7 @@ MOST_TERMS = 100
 ROWS_PER_TERM = 15
 INTERACTING = 7
 COMMON_SHARE = 0.005
+LEAST_VARIANCE = 1e-4
 
 
 def measure_propensity(study: Study) -> tuple[Propensity | None, Check | None]:
@@ -48,9 +49,18 @@ def _fit(
     )
     # Rows in their own slots share their kept values, so those terms have no noise.
     fixed = x[:, ~np.array([False, *synthesised])]
-    free = max(invert(x.T @ x)[2] - invert(fixed.T @ fixed)[2], 1)
+    x = _basis(x)
+    free = max(x.shape[1] - _basis(fixed).shape[1], 1)
     scores = expit(x @ logistic(x, y, weights, steps=5).coefficients)
     return [*propensity_figures(scores, y, weights, free), free]
+
+
+def _basis(x: np.ndarray) -> np.ndarray:
+    """Without the directions in which rows hardly differ, such as a derived column's rounding."""
+    x = x / np.sqrt((x**2).mean(axis=0)).clip(1e-12)
+    variances, directions = np.linalg.eigh(x.T @ x / len(x))
+    wide = variances > LEAST_VARIANCE
+    return x @ (directions[:, wide] / np.sqrt(variances[wide]))
 
 
 def propensity_figures(

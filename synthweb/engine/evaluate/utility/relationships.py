@@ -76,7 +76,8 @@ def measure_tables(study: Study) -> Tables:
     def compared(pair: tuple[Sample, Sample]) -> np.ndarray:
         real, synthetic = (_cross(study, sample, chosen) for sample in pair)
         effects = [max(study.design_effects[name] for name in names) for names in chosen]
-        return np.array(list(map(compare_tables, real, synthetic, effects)))
+        joint = [study.joint_effect(*names) for names in chosen]
+        return np.array(list(map(compare_tables, real, synthetic, effects, joint)))
 
     figures = mean_of_files(map(compared, study.pairs(3)))
     usable = np.isfinite(figures[:, 0])
@@ -118,8 +119,13 @@ def _cross(study: Study, sample: Sample, pairs: list[tuple[str, str]]) -> list[n
     return tables
 
 
-def compare_tables(real: np.ndarray, synthetic: np.ndarray, effect: float = 1) -> list[float]:
-    """Distance, its chance level, S_pMSE, pattern lost, real pattern, and the noise of the loss."""
+def compare_tables(
+    real: np.ndarray, synthetic: np.ndarray, effect: float = 1, joint_effect: float = 1
+) -> list[float]:
+    """Distance, its chance level, S_pMSE, pattern lost, real pattern, and the noise of the loss.
+
+    The design effects are those of the cells, and of the departures from independence.
+    """
     n, m = real.sum(), synthetic.sum()
     if min(n, m) < FEWEST_ROWS:
         return [np.nan] * 6
@@ -131,12 +137,13 @@ def compare_tables(real: np.ndarray, synthetic: np.ndarray, effect: float = 1) -
     terms = (synthetic - real * c / (1 - c))[used] ** 2 / (c * (real + synthetic)[used])
     s_pmse = terms.sum() / max(used.sum() - 1, 1) / effect
 
+    per_row = joint_effect * (1 / n + 1 / m)
     p_apart, q_apart = (np.outer(t.sum(axis=1), t.sum(axis=0)) for t in (p, q))
     scale = (p + q + p_apart + q_apart) / 4
     scale[scale == 0] = np.inf
     free = np.outer(1 - pooled.sum(axis=1), 1 - pooled.sum(axis=0))
     df = (free * pooled / scale).sum()
     lost = ((p - p_apart - q + q_apart) ** 2 / scale).sum() - df * per_row
-    pattern = ((p - p_apart) ** 2 / scale).sum() - df * effect / n
+    pattern = ((p - p_apart) ** 2 / scale).sum() - df * joint_effect / n
     distance = np.abs(p - q).sum() / 2
     return [distance, chance, s_pmse, lost, pattern, np.sqrt(2 * df) * per_row]
