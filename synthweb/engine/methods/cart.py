@@ -22,4 +22,8 @@ def grow_tree(sample: Sample, rng: np.random.Generator, features_tried: float = 
     return partial(tree.apply, check_input=False)
 
 
-fit_number, fit_levels = donor_method(lambda sample, rng: [grow_tree(sample, rng)])
+def grow_cart(sample: Sample, rng: np.random.Generator) -> list[Partition]:
+    return [grow_tree(sample, rng)]
+
+
+fit_number, fit_levels = donor_method(grow_cart)

@@ -12,7 +12,7 @@ HALVINGS_BY_PREDICTION = 5
 
 
 class Strata:
-    """Each round divides every stratum at its mean of one feature, if both parts are large enough."""
+    """Each round divides every stratum at its mean of a feature, if both parts are big enough."""
 
     def __init__(self, sample: Sample) -> None:
         x, size = sample.x, sample.cell_size

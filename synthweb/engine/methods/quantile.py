@@ -24,7 +24,7 @@ MOST_STEPS = 40
 
 
 class QuantileLines:
-    """The index carries every predictor's mean effect; the lines add how that varies by quantile."""
+    """The index carries each predictor's mean effect; the lines add how it varies by quantile."""
 
     def __init__(
         self,
