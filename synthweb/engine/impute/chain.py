@@ -23,6 +23,7 @@ def impute(
     training: Training,
     random: Callable[[int], np.random.Generator],
     progress: Callable[[float], None],
+    model: Callable[..., ColumnModel] = ColumnModel,
 ) -> tuple[Frame, list[Trace]]:
     """Complete `training.observed`, leaving `training.features` up to date with the result.
 
@@ -54,7 +55,7 @@ def impute(
             if cycle < 2 or unsettled[name]:
                 # The first cycle's model has not seen every predictor, so it is no start.
                 previous = models[name] if cycle >= 2 else None
-                models[name] = ColumnModel(
+                models[name] = model(
                     replace(training, frame=known),
                     variable,
                     predictors[name],

@@ -27,7 +27,7 @@ class Allowed:
         return Allowed(self.patterns, self.index[rows])
 
     def any_of(self, levels: np.ndarray) -> np.ndarray:
-        return self.patterns[:, levels].any(axis=1)[self.index]
+        return np.take(self.patterns[:, levels].any(axis=1), self.index)
 
     def permits(self, values: np.ndarray) -> np.ndarray:
         return self.patterns[self.index, values]

@@ -126,7 +126,7 @@ class ColumnModel:
                 self._two_steps = UsualOrOther(usual, taken, target, fit)
             else:
                 self._levels = method.fit_levels(
-                    taken, target, options, rng, previous and previous._levels
+                    taken, target, options, rng, previous._levels if previous else None
                 )
         if needs_number:
             taken = design.take(number_rows)
@@ -137,7 +137,7 @@ class ColumnModel:
                 margin=self._margin,
             )
             self._number = method.fit_number(
-                taken, number, options, rng, previous and previous._number
+                taken, number, options, rng, previous._number if previous else None
             )
 
     def draw(

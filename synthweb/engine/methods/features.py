@@ -71,7 +71,7 @@ class Features:
     def set_sizes(self, sizes: np.ndarray) -> None:
         rising = np.sort(sizes)
         crowd = np.searchsorted(np.cumsum(rising), PEOPLE_AT_SMALLEST_SIZE * self._minimum)
-        self._size = np.log(np.maximum(sizes, max(1, rising[min(crowd, len(rising) - 1)])))
+        self._size = np.log(np.maximum(sizes, max(1, rising[min(int(crowd), len(rising) - 1)])))
 
     def update(self, variable: Variable, frame: Frame) -> None:
         rows = self._slices[variable.name]

@@ -77,8 +77,8 @@ class Nest:
         if not self.control:
             unruled = len(run.summary.findings) - len(self.breaches)
             log = NestLog(
-                traces=traces,
-                events=self.events,
+                traces=tuple(traces),
+                events=tuple(self.events),
                 breaches=(*self.breaches.tolist(), *[0] * unruled),
                 perturbation=perturbation,
             )

@@ -1,5 +1,7 @@
 """The plan in a steward's words."""
 
+from typing import Literal
+
 import numpy as np
 
 from ..methods.allowed import FREE
@@ -42,7 +44,12 @@ def design_record(
 ) -> DesignRecord:
     imputed = any(column.missing is Missing.IMPUTE for column in columns)
     imputations, syntheses = spec.file_counts
-    rules = {(1, 1): "nested", (1, 0): "rubin", (0, 1): "partial", (0, 0): "simple"}
+    rules: dict[tuple[bool, bool], Literal["nested", "rubin", "partial", "simple"]] = {
+        (True, True): "nested",
+        (True, False): "rubin",
+        (False, True): "partial",
+        (False, False): "simple",
+    }
     return DesignRecord(
         design=spec.design,
         rule="single" if spec.changes_keys_only else rules[imputations > 1, syntheses > 1],
@@ -55,6 +62,9 @@ def design_record(
         survey_strata=spec.survey_strata,
         survey_cluster=spec.survey_cluster,
         public_use=spec.changes_keys_only and bool(spec.selective.public_use),
+        time=spec.panel.time,
+        by=spec.panel.by,
+        synthesiser=spec.panel.synthesiser if spec.panel.time else None,
         imputed_once=imputed and imputations == 1 and not spec.changes_keys_only,
     )
 
@@ -116,7 +126,7 @@ def _unchanged(plan: Plan, draft: Draft, columns: tuple[ColumnPlan, ...]) -> lis
     if spec.design is not Design.FULL:
         lines.append(f"The number of rows: {draft.frame.rows:,}.")
         for depth, name in reversed(list(enumerate(reversed(plan.groups)))):
-            sizes = draft.frame.groups.above(depth).sizes
+            sizes = draft.people_in(draft.frame.groups.above(depth))
             hidden = hides_groups(spec) or name not in spec.groups
             lines.append(
                 f"The size of each {name}, {'under a pseudonym' if hidden else 'with its code'}: "
@@ -152,7 +162,7 @@ def _note_identifiers(plan: Plan, draft: Draft, profile: Profile, roles: dict[st
         if role is Role.DROP and not draft.spec.column(name).role:
             reason = profile.column(name).reason or "It would name the hidden groups."
             draft.note("dropped", name, f"Dropped. {reason}")
-    if plan.id:
+    if plan.id and draft.person is None:
         column = profile.column(plan.id)
         if column.distinct < profile.rows - column.missing:
             text = "It repeats. Each row is treated as a separate person and gets its own fresh id."
@@ -167,7 +177,7 @@ def _note_groups(plan: Plan, draft: Draft) -> None:
         if blanks := int(draft.table[name].blank.sum()):
             text = f"{blanks:,} rows have no code. They form a group of their own and stay blank."
             draft.note("blank group", name, text)
-    if small := int((groups.sizes < draft.minimum).sum()):
+    if small := int((draft.people_in(groups) < draft.minimum).sum()):
         text = (
             f"{small:,} of {groups.count:,} have fewer than {draft.minimum} people. Their "
             "synthetic people are drawn without their own data, so they resemble the level above."

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..methods.groups import Groups
 from ..spec import Spec
 from ..table import Table
 from .constraints import Constraint
+from .nesting import count_people
 from .summary import Event
 from .variables import MISSING, Frame, Level, Variable
 
@@ -17,7 +19,7 @@ MOST_LEVELS_NAMED = 6
 @dataclass
 class Draft:
     """`table` has the rows of `frame`, in the same order. `after` lists pairs of columns of which
-    the second is better drawn after the first."""
+    the second is better drawn after the first. `person` numbers each row's person in a panel."""
 
     spec: Spec
     table: Table
@@ -27,10 +29,18 @@ class Draft:
     constraints: list[Constraint] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     after: list[tuple[str, str]] = field(default_factory=list)
+    person: np.ndarray | None = None
 
     @property
     def minimum(self) -> int:
         return self.spec.minimum_size
+
+    def people(self, codes: np.ndarray, size: int) -> np.ndarray:
+        """What the minimum size is held against: the people, not rows, with each code."""
+        return count_people(codes, size, self.person)
+
+    def people_in(self, groups: Groups) -> np.ndarray:
+        return self.people(groups.index, groups.count)
 
     def update(self, name: str, **changes: object) -> None:
         self.variables[name] = self.variables[name].changed(**changes)

@@ -43,7 +43,7 @@ def encode(
 def _encode_categories(
     draft: Draft, column: CategoryColumn
 ) -> tuple[tuple[Level, ...], np.ndarray]:
-    counts = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:]
+    counts = draft.people(column.codes, len(column.levels))
     if counts.sum() < draft.minimum:
         return (), np.full(len(column), MISSING, np.int32)
     destination = np.arange(len(counts))
@@ -84,9 +84,12 @@ def _encode_numbers(
     present = ~np.isnan(numbers)
     states = np.full(len(column), MISSING, np.int32)
     levels: list[Level] = []
-    if present.sum() >= draft.minimum:
+    if draft.people(present - 1, 1)[0] >= draft.minimum:
         distinct, counts = np.unique(numbers[present], return_counts=True)
         common = counts >= draft.minimum
+        if draft.person is not None and common.any():
+            codes = np.where(present, np.searchsorted(distinct, numbers), MISSING)
+            common = draft.people(codes, len(distinct)) >= draft.minimum
         short = len(distinct) <= FEW_NUMBERS and counts[common].sum() >= 0.8 * counts.sum()
         if common.any() and (short if as_levels is None else as_levels):
             points = distinct[common]
@@ -101,6 +104,7 @@ def _encode_numbers(
             points = (
                 distinct[:0] if as_levels is False else _spikes(distinct, counts, draft.minimum)
             )
+            points = points[np.isin(points, distinct[common])]
         spellings = column.spell_numbers(points).to_pylist()
         levels = [Level(text=t, number=n) for t, n in zip(spellings, points.tolist(), strict=True)]
         on_point = np.isin(numbers, points)
@@ -109,8 +113,8 @@ def _encode_numbers(
             states[present & ~on_point] = len(levels)
             levels.append(OPEN_LEVEL)
     for code, text in enumerate(column.levels):
-        coded = column.codes == code
-        if coded.sum() >= draft.minimum:
+        coded = np.asarray(column.codes) == code
+        if draft.people(coded - 1, 1)[0] >= draft.minimum:
             states[coded] = len(levels)
             levels.append(Level(text=text, code=code, absent=True))
         elif coded.any():

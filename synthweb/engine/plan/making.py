@@ -35,8 +35,31 @@ class Planned:
     encoded: Encoded
 
 
+@dataclass(frozen=True)
+class Started:
+    """A draft whose `modelled` columns are not encoded yet. `order` gives its rows in `real`."""
+
+    draft: Draft
+    real: Table
+    order: np.ndarray
+    modelled: list[str]
+
+
 def make_plan(spec: Spec, profile: Profile, kernel: Table, rng: np.random.Generator) -> Planned:
     """For a spec that `find_problems` accepts."""
+    started, groups = start_plan(spec, profile, kernel, rng), resolve_groups(spec)
+    draft = started.draft
+    for name in started.modelled:
+        encode(draft, name, is_code=profile.column(name).is_code)
+    recodes = find_structure(draft)
+    if spec.changes_keys_only:
+        places = select_risky(draft, groups, recodes, rng)
+    else:
+        places = select_rare_kept(draft, groups)
+    return finish_plan(started, profile, places)
+
+
+def start_plan(spec: Spec, profile: Profile, kernel: Table, rng: np.random.Generator) -> Started:
     roles, groups, id_name = (
         resolve_roles(spec, profile),
         resolve_groups(spec),
@@ -61,19 +84,18 @@ def make_plan(spec: Spec, profile: Profile, kernel: Table, rng: np.random.Genera
     order, nesting = nest(real, groups, rng)
     kept = frozenset(name for name in modelled if roles[name] is Role.KEEP)
     draft = Draft(spec, real.select([*groups, *modelled]).take(order), Frame(nesting), kept)
-    for name in modelled:
-        encode(draft, name, is_code=profile.column(name).is_code)
-    recodes = _find_structure(draft)
-    if spec.changes_keys_only:
-        places = select_risky(draft, groups, recodes, rng)
-    else:
-        places = select_rare_kept(draft, groups)
+    return Started(draft, real, order, modelled)
+
+
+def finish_plan(started: Started, profile: Profile, places: np.ndarray) -> Planned:
+    draft, real, order = started.draft, started.real, started.order
+    roles = resolve_roles(draft.spec, profile)
     sequence = visit_sequence(draft)
     find_exclusions(draft, sequence)
 
     plan = Plan(
-        id=id_name,
-        groups=groups,
+        id=resolve_id(draft.spec, profile),
+        groups=resolve_groups(draft.spec),
         released=tuple(name for name in real.names if roles.get(name) is not Role.AUXILIARY),
         variables=tuple(draft.variables[name] for name in sequence),
         constraints=tuple(sorted(draft.constraints, key=lambda each: not each.finding.declared)),
@@ -91,7 +113,8 @@ def _prepared(table: Table, spec: Spec, labels: dict[str, str], rng: np.random.G
     table = coarsen(table, spec.columns)
     groups = resolve_groups(spec)
     if spec.merge_small_groups:
-        table = merge_small_groups(table, groups, labels, spec.minimum_size)
+        person = table[spec.id].encode()[0] if spec.id and spec.panel.time else None
+        table = merge_small_groups(table, groups, labels, spec.minimum_size, person)
     if spec.pseudonymous_groups:
         table = pseudonymous(table, spec.groups, rng)
     return pseudonymous(
@@ -99,7 +122,7 @@ def _prepared(table: Table, spec: Spec, labels: dict[str, str], rng: np.random.G
     )
 
 
-def _find_structure(draft: Draft) -> list[tuple[str, str]]:
+def find_structure(draft: Draft) -> list[tuple[str, str]]:
     # These may still change a column's levels ...
     find_group_columns(draft)
     declare_sums(draft)

@@ -26,8 +26,20 @@ def nest(table: Table, names: Sequence[str], rng: np.random.Generator) -> tuple[
     return order, Groups(cells[order], tuple(parents))
 
 
+def count_people(codes: np.ndarray, size: int, person: np.ndarray | None) -> np.ndarray:
+    """How many people have each code below `size`. Without `person`, each row is one."""
+    if person is not None:
+        pairs = np.sort(person * np.int64(size + 1) + codes + 1)
+        codes = pairs[np.diff(pairs, prepend=-1) > 0] % (size + 1) - 1
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
 def merge_small_groups(
-    table: Table, names: Sequence[str], labels: dict[str, str], minimum: int
+    table: Table,
+    names: Sequence[str],
+    labels: dict[str, str],
+    minimum: int,
+    person: np.ndarray | None = None,
 ) -> Table:
     """Merge the small groups under each parent, with its smallest other group if they stay small.
 
@@ -35,7 +47,7 @@ def merge_small_groups(
     """
     for position, name in enumerate(names):
         parents, cells = table.cells(names[:position]), table.cells(names[: position + 1])
-        sizes = np.bincount(cells)
+        sizes = count_people(cells, int(cells.max()) + 1, person)
         parent_of = np.zeros(len(sizes), np.intp)
         parent_of[cells] = parents
         merged = sizes < minimum

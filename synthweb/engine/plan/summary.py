@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ..record import Record
 from ..spec import Design, MethodName, Missing
+from ..spec.panel import Synthesiser
 
 
 class Treatment(StrEnum):
@@ -67,6 +68,10 @@ class DesignRecord(Record):
     survey_strata: str | None = None
     survey_cluster: str | None = None
     public_use: bool = False
+    # Set for longitudinal data, in which `id`, `time` and `by` together identify a row.
+    time: str | None = None
+    by: tuple[str, ...] = ()
+    synthesiser: Synthesiser | None = None
     # No rule can then measure the error of imputation, so every interval is flagged.
     imputed_once: bool = False
 

@@ -8,6 +8,7 @@ or *open*, which says that a number follows. So one pair of models covers every 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class Variable(Record):
     def unit(self) -> float:
         return 0.0 if self.decimals is None else 10.0**-self.decimals
 
-    def changed(self, **changes: object) -> "Variable":
+    def changed(self, **changes: Any) -> "Variable":
         # `model_copy` would carry the cached properties along.
         kept = {name: getattr(self, name) for name in Variable.model_fields}
         return Variable.model_construct(**(kept | changes))

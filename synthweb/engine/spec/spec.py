@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field, ValidationError
 
@@ -16,6 +16,7 @@ from .reading import Reading
 from .rules import Rule
 
 Share = Annotated[float, Field(gt=0, le=1)]
+R = TypeVar("R", bound=Record)
 
 
 class Design(StrEnum):
@@ -86,8 +87,12 @@ _AUTOMATIC = ColumnSpec()
 
 def parse_spec(settings: Mapping[str, Any]) -> Spec:
     """A spec from TOML, JSON or form data, or an InputError with every problem."""
+    return parse_settings(Spec, settings)
+
+
+def parse_settings(kind: type[R], settings: Mapping[str, Any]) -> R:
     try:
-        return Spec.model_validate(settings)
+        return kind.model_validate(settings)
     except ValidationError as error:
         problems = []
         for detail in error.errors():

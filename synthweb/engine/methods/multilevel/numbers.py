@@ -80,22 +80,23 @@ class MultilevelNumber:
             predictors,
             linear.context,
             self._coefficients,
-            fixed + self._offsets[leaf],
+            fixed,
             evidence,
             options,
         )
         explained = min(sum(slope.explained for slope in self._slopes), 0.9 * noise)
         self._donors = Donors(leaf, residuals, self._leaves.count, noise - explained)
         if not options.proper:
-            self._calibration = NumberCalibration(target, fixed + self._offsets[leaf], groups)
+            self._calibration = NumberCalibration(target, fixed, groups)
 
     def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray:
         groups = predictors.groups
         x, context = self._terms.design(predictors)
         leaf = self._leaves.of(x, predict(x, context, groups, self._guide))
-        fixed = predict(x, context, groups, self._coefficients) + self._offsets[leaf]
+        fixed = predict(x, context, groups, self._coefficients)
         effects = groups.spread(self._effects.draw(groups, context, fixed, rng))
-        noise = self._donors.draw(leaf, rng)
+        # The leaves flatter their own rows, so calibrating on them would steepen every slope.
+        noise = self._offsets[leaf] + self._donors.draw(leaf, rng)
         for feature, slope in zip(self._varying, self._slopes, strict=True):
             noise += slope.draw(x[feature], groups, rng, proper=self._proper)
         if self._proper:

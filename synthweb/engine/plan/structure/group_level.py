@@ -82,10 +82,10 @@ def find_spans(draft: Draft) -> None:
     for name, variable in draft.variables.items():
         if variable.depth is not None or variable.sources or not 2 <= len(variable.levels) <= 40:
             continue
-        counts = crosstab(
-            groups.index, draft.frame.states[name], (groups.count, len(variable.levels))
-        )
-        large = counts.sum(axis=1) >= draft.minimum
+        states = draft.frame.states[name]
+        counts = crosstab(groups.index, states, (groups.count, len(variable.levels)))
+        people = draft.people(np.where(states == MISSING, MISSING, groups.index), groups.count)
+        large = people >= draft.minimum
         if not large.any() or not (
             is_grade(name) or _is_offered_in_blocks(counts[large], variable)
         ):
@@ -93,6 +93,7 @@ def find_spans(draft: Draft) -> None:
         taught = _taught(counts, draft.minimum) | variable.absent
         if taught[large].all():
             continue
+        counts[people == 1] = 0
         taught[~large] = _usual_spans(counts[~large], taught[large]) if is_grade(name) else True
         keys = [Key(column=None, levels=groups.count), Key.of(variable)]
         text = f"Each group has only the values of {name} that it offers."
