@@ -51,7 +51,10 @@ ACCOUNT_LINKS = [
 ]
 
 DATASET_TABS = [
-    Link("Profile", "dataset"),
+    Link("Profile", "dataset", _ready),
+    Link("How it was read", "dataset_reading", lambda dataset: not dataset.recipe),
+    Link("Recipe", "recipe", lambda dataset: dataset.recipe),
+    Link("Preflight", "dataset_preflight", _ready, also=("preflight",)),
     Link("Configurations and runs", "dataset_runs", _ready),
     Link("Compare runs", "compare", _ready),
     Link("Retention", "dataset_retention"),

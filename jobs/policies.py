@@ -41,6 +41,12 @@ def check_ready(dataset: Dataset) -> None:
         raise Refused("This dataset has not been read yet.")
 
 
+def check_unchanged(dataset: Dataset, version: str) -> None:
+    """`version` is the id of the dataset's job when a form was drawn."""
+    if version != str(dataset.job_id):
+        raise Refused("The dataset has changed since this page was opened. Look at it again.")
+
+
 def check_finished(run: Run) -> None:
     if not run.is_finished:
         raise Refused("This run has not finished, so it has no results yet.")

@@ -7,7 +7,8 @@ from .states import JobState, StepState
 
 STAGE_LABELS = {
     "simulate": "Simulating students",
-    "profile": "Reading and profiling the file",
+    "read": "Reading and profiling the file",
+    "prepare": "Following the recipe",
     "plan": "Finding the rules in the data",
     "impute": "Imputing and synthesising",
     "control": "Making the control for the risk checks",

@@ -9,6 +9,7 @@ from synthweb.accounts.models import User
 from synthweb.engine.errors import InputError, Problem
 from synthweb.engine.evaluate.report import EARLIER, OVERVIEW, Overview
 from synthweb.engine.pipeline.steps import steps_for
+from synthweb.engine.plan.preflight import Caution, preflight
 from synthweb.engine.spec import Spec
 
 from .. import gate, permissions, policies
@@ -21,13 +22,13 @@ from .jobs import start_job
 def problems_with(dataset: Dataset, spec: Spec) -> list[Problem]:
     """Everything that would stop a run of this spec."""
     from synthweb.engine.plan.problems import find_problems
-    from synthweb.engine.table import Table, load_table
 
-    def kernel() -> Table:
-        with dataset.blobs.read(KERNEL) as stream:
-            return load_table(stream)
+    return find_problems(gate.spec_to_run(dataset, spec), dataset.profile, dataset.load_kernel)
 
-    return find_problems(gate.spec_to_run(dataset, spec), dataset.profile, kernel)
+
+def cautions_about(dataset: Dataset, spec: Spec) -> list[Caution]:
+    """What a run of a spec without problems will lose or change."""
+    return preflight(gate.spec_to_run(dataset, spec), dataset.profile, dataset.load_kernel)
 
 
 def start_run(*, actor: User, configuration: Configuration) -> Run:

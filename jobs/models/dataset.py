@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -8,16 +8,16 @@ from django.urls import reverse
 from synthweb.engine.account import Account, Question
 from synthweb.engine.prepare.recipe import Recipe
 from synthweb.engine.prepare.report import RecipeReport
+from synthweb.engine.profile import Profile
+from synthweb.engine.profile.preview import Preview
 from synthweb.engine.spec.reading import Reading
+from synthweb.engine.table import Table, load_table
 
 from ..states import JobState
-from ..work.names import ACCOUNT, PROFILE, RECIPE_REPORT
+from ..work.names import ACCOUNT, KERNEL, PREVIEW, PROFILE, RECIPE_REPORT
 from .base import Entity
 from .blob import Folder
 from .project import Population, Project
-
-if TYPE_CHECKING:
-    from synthweb.engine.profile import Profile
 
 
 class Dataset(Entity):
@@ -62,9 +62,7 @@ class Dataset(Entity):
         return "needs attention" if self.unsettled else "ready"
 
     @cached_property
-    def profile(self) -> "Profile":
-        from synthweb.engine.profile import Profile
-
+    def profile(self) -> Profile:
         return self.blobs.load(PROFILE, Profile)
 
     @property
@@ -96,6 +94,19 @@ class Dataset(Entity):
     @cached_property
     def recipe_report(self) -> RecipeReport | None:
         return self.blobs.load(RECIPE_REPORT, RecipeReport) if RECIPE_REPORT in self.blobs else None
+
+    @property
+    def built(self) -> RecipeReport | None:
+        """The report, once it is that of the present recipe."""
+        return self.recipe_report if self.job and self.job.state == JobState.DONE else None
+
+    @cached_property
+    def preview(self) -> Preview | None:
+        return self.blobs.load(PREVIEW, Preview) if PREVIEW in self.blobs else None
+
+    def load_kernel(self) -> Table:
+        with self.blobs.read(KERNEL) as stream:
+            return load_table(stream)
 
     @property
     def _parameters(self) -> dict[str, Any]:

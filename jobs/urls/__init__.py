@@ -5,6 +5,7 @@ from django.urls import include, path
 FEATURES = [
     "agency",
     "uploads",
+    "datasets",
     "configurations",
     "runs",
     "evidence",

@@ -16,7 +16,7 @@ from synthweb.engine.spec.files import parse_settings, spec_as_toml
 
 from .. import policies
 from ..actions.configurations import clone_configuration, save_configuration
-from ..actions.runs import start_run
+from ..actions.runs import cautions_about, start_run
 from ..forms.configure.defaults import default_spec
 from ..forms.configure.form import ADVANCED, BASIC, ConfigurePage, ImportForm, NameForm
 from ..models import Configuration, Dataset
@@ -69,6 +69,8 @@ def _page(
         messages.success(request, "The configuration is saved.")
         return redirect(saved)
     context = {"page": page, "naming": naming, "configuration": saved, "checked": action == "check"}
+    if action == "check" and not page.complaints:
+        context["cautions"] = cautions_about(dataset, page.spec)
     return render_dataset(request, dataset, "configure/page.html", context)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..read.limits import check_shape
 from ..table import CategoryColumn, Column, Table
+from ..wording import counted, listed
 from .columns import concatenate, differing, pick, with_new_column
 from .keys import (
     NO_KEY,
@@ -21,7 +22,7 @@ from .keys import (
     plain_name,
 )
 from .recipe import Join, Stack
-from .tally import Tally, counted, listed
+from .tally import Tally
 
 
 def stack(step: Stack, tables: Mapping[str, Table], tally: Tally) -> Table:
@@ -96,11 +97,15 @@ def _cross(ours: list[Column], step: Join, crosswalk: Table, tally: Tally) -> li
     if absent := int((rows < 0).sum()):
         tally.notes.append(f"{counted(absent, 'row')} not in the crosswalk.")
     if shared := count_duplicates(number_keys(far)):
-        tally.warnings.append(f"The crosswalk leads several keys to each of {counted(shared, 'id')}.")
+        tally.warnings.append(
+            f"The crosswalk leads several keys to each of {counted(shared, 'id')}."
+        )
     return [pick(column, rows) for column in far]
 
 
-def _look_up(ours: Sequence[Column], theirs: Sequence[Column], name: str, tally: Tally) -> np.ndarray:
+def _look_up(
+    ours: Sequence[Column], theirs: Sequence[Column], name: str, tally: Tally
+) -> np.ndarray:
     """The one row of the other table that each of our rows matches, or -1."""
     our_keys, their_keys = match_keys(ours, theirs, tally.notes)
     size = max(our_keys.max(initial=NO_KEY), their_keys.max(initial=NO_KEY)) + 1

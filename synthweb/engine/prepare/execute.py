@@ -1,14 +1,14 @@
 """Follow a recipe, step by step, until it ends or a step is refused."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..names import CODE_WORDS, DISTRICT_WORDS, SCHOOL_WORDS, vocabulary, words
-from ..profile.facts import Facts
-from ..table import Column, Table
+from ..profile.facts import Facts, type_of
+from ..table import Column, Table, TextColumn
 from . import combine, rows, values
 from .columns import compact
 from .recipe import Filter, Join, Recipe, Stack, Step, tables_used
@@ -55,13 +55,14 @@ def follow_recipe(
         except InputError as error:
             reports.append(StepReport(**vars(tally), problem=str(error)))
             break
+        before = _outline(tables[step.table], [getattr(step, "column", "")])
         tables[step.table] = Table(compact(column) for column in table)
         chosen[step.table] += _selection(step, chosen, table.rows / max(tally.rows_in, 1))
-        reports.append(StepReport(**vars(tally), rows_out=table.rows))
+        reports.append(StepReport(**vars(tally), rows_out=table.rows, before=before))
     kernel = recipe.tables[0]
     return tables[kernel], RecipeReport(
         steps=tuple(reports),
-        tables={name: _outline(table) for name, table in tables.items()},
+        tables={name: _outline(table, table.names) for name, table in tables.items()},
         chosen_by=tuple(dict.fromkeys(chosen[kernel])),
     )
 
@@ -91,15 +92,17 @@ def _selection(step: Step, chosen: Mapping[str, tuple[str, ...]], kept: float) -
     return ()
 
 
-def _outline(table: Table) -> TableOutline:
-    return TableOutline(rows=table.rows, columns=tuple(map(_outline_column, table)))
+def _outline(table: Table, with_values: Iterable[str]) -> TableOutline:
+    counts = {name: _few_values(table[name]) for name in with_values if name in table}
+    columns = (
+        ColumnOutline(name=c.name, type=type_of(c), values=counts.get(c.name)) for c in table
+    )
+    return TableOutline(rows=table.rows, columns=tuple(columns))
 
 
-def _outline_column(column: Column) -> ColumnOutline:
-    facts = Facts(column)
-    counts = None
-    if facts.distinct <= MOST_OUTLINED_VALUES:
-        codes, spellings = column.factorize()
-        empty, *held = np.bincount(codes + 1, minlength=len(spellings) + 1).tolist()
-        counts = {value: n for value, n in zip((*spellings, ""), (*held, empty), strict=True) if n}
-    return ColumnOutline(name=column.name, type=facts.type, values=counts)
+def _few_values(column: Column) -> dict[str, int] | None:
+    if isinstance(column, TextColumn) or Facts(column).distinct > MOST_OUTLINED_VALUES:
+        return None
+    codes, spellings = column.factorize()
+    empty, *held = np.bincount(codes + 1, minlength=len(spellings) + 1).tolist()
+    return {value: n for value, n in zip((*spellings, ""), (*held, empty), strict=True) if n}

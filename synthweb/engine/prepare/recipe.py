@@ -5,12 +5,14 @@ Tables go by names of the recipe's own, so that it can be replayed on other file
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..record import Record
 
 MOST_STEPS = 100
 MOST_TABLES = 30
+# How an empty cell, which a step holds as "", is written for a steward.
+EMPTY = "(empty)"
 
 
 class _Step(Record):
@@ -121,6 +123,13 @@ class Recipe(Record):
     steps: tuple[Annotated[Step, Field(discriminator="kind")], ...] = Field(
         default=(), max_length=MOST_STEPS
     )
+
+    @field_validator("tables")
+    @classmethod
+    def _are_distinct(cls, tables: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(tables)) < len(tables):
+            raise ValueError("Two tables have the same name")
+        return tables
 
 
 def tables_used(step: Step) -> tuple[str, ...]:

@@ -4,18 +4,7 @@ from typing import Literal
 
 from ..record import Record
 from ..spec.reading import ColumnType
-
-
-class StepReport(Record):
-    """A count is None where the step has no such thing. `problem` is why the step was refused."""
-
-    rows_in: int
-    rows_out: int | None = None
-    unmatched: int | None = None
-    duplicate_keys: int | None = None
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    problem: str = ""
+from .recipe import Recipe
 
 
 class ColumnOutline(Record):
@@ -29,6 +18,20 @@ class ColumnOutline(Record):
 class TableOutline(Record):
     rows: int
     columns: tuple[ColumnOutline, ...]
+
+
+class StepReport(Record):
+    """A count is None where the step has no such thing. `problem` is why the step was refused."""
+
+    rows_in: int
+    rows_out: int | None = None
+    unmatched: int | None = None
+    duplicate_keys: int | None = None
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    problem: str = ""
+    # The step's table as it found it, with the values of the step's own column alone.
+    before: TableOutline | None = None
 
 
 class RecipeReport(Record):
@@ -46,3 +49,8 @@ class RecipeReport(Record):
     @property
     def refused(self) -> bool:
         return any(step.problem for step in self.steps)
+
+    def tables_before(self, position: int, recipe: Recipe) -> dict[str, TableOutline]:
+        """What a step at this position has to work on."""
+        later = list(zip(recipe.steps, self.steps, strict=False))[position:]
+        return self.tables | {step.table: done.before for step, done in later[::-1] if done.before}

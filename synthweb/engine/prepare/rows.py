@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..read.limits import check_shape
 from ..table import BLANK, Column, NumberColumn, Table
+from ..wording import counted, listed
 from .columns import compact, differing, pick, with_new_column
 from .keys import (
     NO_KEY,
@@ -19,7 +20,7 @@ from .keys import (
     number_keys,
 )
 from .recipe import Deduplicate, Filter, Widen
-from .tally import Tally, counted, listed
+from .tally import Tally
 from .values import number_for, spellings_among
 
 MOST_SPREAD_VALUES = 100
@@ -58,7 +59,9 @@ def deduplicate(step: Deduplicate, table: Table, tally: Tally) -> Table:
     if step.keep in ("highest", "lowest"):
         by = column_of(table, step.by) if step.by else None
         if not isinstance(by, NumberColumn):
-            raise InputError(f"Choose a column of numbers or dates in which to find the {step.keep}.")
+            raise InputError(
+                f"Choose a column of numbers or dates in which to find the {step.keep}."
+            )
         order = np.argsort(-by.values if step.keep == "highest" else by.values, kind="stable")
     winners = order[first_rows(keys[order])]
     keep = keys == NO_KEY
@@ -108,9 +111,8 @@ def widen(step: Widen, table: Table, tally: Tally) -> Table:
     rows[places, keys] = np.arange(table.rows)
     tally.unmatched = int((rows < 0).any(axis=0).sum())
     if tally.unmatched:
-        tally.notes.append(
-            f"{counted(tally.unmatched, 'key')} without a row for every value: those cells are empty."
-        )
+        lacking = counted(tally.unmatched, "key")
+        tally.notes.append(f"{lacking} without a row for every value: those cells are empty.")
     chosen = {column.name for column in columns_of(table, step.columns)}
     suffixes = [_suffix(source.value_labels.get(value, value)) for value in values]
     wide, spread = Table([]), []

@@ -16,10 +16,11 @@ from ..read.infer import infer_table
 from ..read.numbers import decimals_of, parse_numbers
 from ..spec.reading import ColumnReading, Reading
 from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
+from ..wording import counted, listed
 from .columns import as_words, compact, with_new_column
 from .keys import column_of, columns_of
 from .recipe import Coarsen, Recode, Remove, Rename
-from .tally import Tally, counted, listed
+from .tally import Tally
 
 
 def recode(step: Recode, table: Table, tally: Tally) -> Table:
@@ -115,7 +116,9 @@ def spellings_among(
         unfound = ~np.isin(np.arange(len(values)), found[held])
         again = pc.index_in(ours, pc.if_else(unfound, theirs, None), skip_nulls=True)
         found = np.where(found < 0, again.fill_null(-1).to_numpy(), found)
-    if absent := [values[place] for place in np.setdiff1d(range(len(values)), found[held]).astype(int)]:
+    if absent := [
+        values[place] for place in np.setdiff1d(range(len(values)), found[held]).astype(int)
+    ]:
         tally.warnings.append(f"No row holds {listed([value or 'empty' for value in absent])}.")
     return codes, found
 

@@ -1,5 +1,6 @@
 """Counts of one column's values, from which its profile and its role follow."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from ..names import words
 from ..spec.reading import ColumnType
-from ..table import BLANK, CategoryColumn, Column, NumberColumn, TextColumn
+from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table, TextColumn
 from .records import Bar, ColumnProfile
 
 MOST_BARS = 24
@@ -34,9 +35,7 @@ class Facts:
 
     @property
     def type(self) -> ColumnType:
-        if isinstance(self.column, NumberColumn):
-            return ColumnType.DATE if self.column.date_format else ColumnType.NUMBER
-        return ColumnType.TEXT if isinstance(self.column, TextColumn) else ColumnType.CATEGORY
+        return type_of(self.column)
 
     @cached_property
     def can_be_code(self) -> bool:
@@ -100,7 +99,7 @@ class Facts:
             distinct=self.distinct + (len(codes) if isinstance(column, NumberColumn) else 0),
             distribution=tuple(bars),
             spread=tuple(spread),
-            level_sizes=tally_sizes(self.counts) if isinstance(column, CategoryColumn) else {},
+            level_sizes=_tally(self.counts) if isinstance(column, CategoryColumn) else {},
         )
 
     def quantiles(self, shares: list[float]) -> np.ndarray:
@@ -141,7 +140,17 @@ class Facts:
         return [Bar(label=f"from {at}", count=n) for at, n in zip(labels, counts, strict=True)]
 
 
-def tally_sizes(sizes: np.ndarray) -> dict[int, int]:
+def type_of(column: Column) -> ColumnType:
+    if isinstance(column, NumberColumn):
+        return ColumnType.DATE if column.date_format else ColumnType.NUMBER
+    return ColumnType.TEXT if isinstance(column, TextColumn) else ColumnType.CATEGORY
+
+
+def group_sizes(table: Table, groups: Sequence[str]) -> dict[int, int]:
+    return _tally(np.bincount(table.cells(groups))) if groups else {}
+
+
+def _tally(sizes: np.ndarray) -> dict[int, int]:
     """How many times each size above zero occurs."""
     found, times = np.unique(sizes[sizes > 0], return_counts=True)
     return dict(zip(found.tolist(), times.tolist(), strict=True))

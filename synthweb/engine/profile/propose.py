@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..names import CODE_WORDS, DISTRICT_WORDS, SCHOOL_WORDS
 from ..spec import Role
 from ..spec.reading import ColumnType
 from ..table import Table
 from . import units
-from .facts import Facts, tally_sizes
+from .facts import Facts, group_sizes
 from .identifiers import direct_identifier
 from .records import Profile
 
@@ -51,7 +49,7 @@ def propose(table: Table) -> Profile:
         id=row_id.name if row_id else None,
         groups=groups,
         weight=weight,
-        group_sizes=tally_sizes(np.bincount(table.cells(groups))) if groups else {},
+        group_sizes=group_sizes(table, groups),
     )
 
 

@@ -52,3 +52,6 @@ class Reading(Record):
 
     def column(self, name: str) -> ColumnReading:
         return self.columns.get(name, ColumnReading())
+
+    def with_column(self, name: str, settings: ColumnReading) -> "Reading":
+        return self.model_copy(update={"columns": self.columns | {name: settings}})
