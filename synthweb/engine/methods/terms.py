@@ -7,7 +7,9 @@ import numpy as np
 from .contract import Predictors
 from .selection import choose_features, spaced
 
-GROUPS_PER_CONTEXT_TERM = 5
+# Each context term also fits chance, which synthesis then turns into noise in the groups' means.
+# So beyond the strongest few, a term needs many more groups.
+FIRST_CONTEXT_TERMS, GROUPS_PER_FIRST_TERM, GROUPS_PER_CONTEXT_TERM = 5, 5, 25
 MOST_PRODUCTS = 8
 PRODUCT_SAMPLE = 30_000
 # Hundreds of products are screened, so the bar is high. It also takes 16 people to reach it.
@@ -38,7 +40,9 @@ class Terms:
     def choose(cls, predictors: Predictors, y: np.ndarray, most: int) -> "Terms":
         groups = predictors.groups
         filled = groups.sizes > 0
-        room = int(filled.sum() - 2) // GROUPS_PER_CONTEXT_TERM
+        count = int(filled.sum())
+        room = min((count - 2) // GROUPS_PER_FIRST_TERM, FIRST_CONTEXT_TERMS)
+        room = max(room, count // GROUPS_PER_CONTEXT_TERM)
         context = np.arange(0)
         if room > 0:
             context = choose_features(predictors.context[:, filled], groups.means(y)[filled], room)

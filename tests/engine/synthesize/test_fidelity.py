@@ -1,0 +1,118 @@
+"""The default method against the data that it was given."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from synthweb.sample import simulate_state_file
+from tests.support.synthesis import files_of, icc, schools
+
+SCORES = ["math_score", "reading_score", "science_score"]
+
+
+@pytest.fixture(scope="module")
+def state():
+    real = simulate_state_file(8000, 3, complete=True)
+    return real, files_of(real, id="student_id", groups=["district", "school"], syntheses=10)
+
+
+@pytest.mark.parametrize("score", SCORES)
+def test_moments_and_icc(state, score):
+    real, files = state
+    assert np.mean([f[score].mean() for f in files]) == pytest.approx(real[score].mean(), abs=0.3)
+    assert np.mean([f[score].var() for f in files]) == pytest.approx(real[score].var(), rel=0.02)
+    assert np.mean([icc(f, score) for f in files]) == pytest.approx(icc(real, score), rel=0.02)
+
+
+def test_correlations(state):
+    real, files = state
+    columns = [*SCORES, "attendance_rate", "grade"]
+    gaps = sum(file[columns].corr() for file in files) / len(files) - real[columns].corr()
+    assert gaps.abs().max().max() < 0.025
+
+
+def test_large_schools_keep_their_means(state):
+    real, files = state
+    by = real.groupby("school")[SCORES]
+    gaps = (pd.concat(files).groupby("school")[SCORES].mean() - by.mean()) / by.std()
+    assert np.median(gaps[by.size() >= 30].abs()) < 0.08
+
+
+def test_no_impossible_student(state):
+    real, files = state
+    rows = pd.concat(files)
+    assert (rows.disability.notna() == (rows.special_education == "Yes")).all()
+    assert all((file.groupby("school").title_i.nunique() == 1).all() for file in files)
+    large = real.groupby("school").filter(lambda school: len(school) >= 10)
+    taught = set(zip(large.school, large.grade, strict=True))
+    rows = rows[rows.school.isin(large.school)]
+    assert set(zip(rows.school, rows.grade, strict=True)) <= taught
+    ranges = rows.groupby(["grade", "math_level"]).math_score.agg(["min", "max"])
+    for _, levels in ranges.sort_values("min").groupby("grade"):
+        assert (levels["max"].to_numpy()[:-1] < levels["min"].to_numpy()[1:]).all()
+
+
+def test_between_school_slope_differs_from_the_within_one_as_it_should():
+    rng = np.random.default_rng(0)
+    real = schools(rng, count=150, between=0.2)
+    real["score"] = (real.score + 0.8 * real.groupby("school").prior.transform("mean")).round(1)
+
+    def slopes(frame):
+        means = frame.groupby("school")[["prior", "score"]].transform("mean")
+        within = frame[["prior", "score"]] - means
+        return [np.polyfit(part.prior, part.score, 1)[0] for part in (within, means)]
+
+    files = files_of(real, groups=["school"], syntheses=40)
+    assert np.mean([slopes(file) for file in files], axis=0) == pytest.approx(
+        slopes(real), abs=0.04
+    )
+
+
+def test_a_sharp_bend_is_followed():
+    rng = np.random.default_rng(0)
+    age = rng.integers(0, 90, 6000)
+    real = pd.DataFrame(
+        {"age": age, "height": rng.normal(np.minimum(50 + 7 * age, 170), 6).round()}
+    )
+    rows = pd.concat(files_of(real))
+    for low, high in [(0, 4), (8, 12), (18, 22), (60, 90)]:
+        means = [frame.height[frame.age.between(low, high)].mean() for frame in (real, rows)]
+        assert means[1] == pytest.approx(means[0], abs=3)
+
+
+def test_a_column_of_many_levels_follows_last_years():
+    rng = np.random.default_rng(0)
+    names = np.array([f"campus {letter}{number}" for letter in "abcdef" for number in range(10)])
+    before = rng.choice(names, 4000)
+    real = pd.DataFrame({"before": before})
+    real["after"] = np.where(rng.random(4000) < 0.8, before, rng.choice(names, 4000))
+    for file in files_of(real):
+        assert (file.before == file.after).mean() == pytest.approx(0.8, abs=0.04)
+
+
+def test_dates_keep_their_order_and_range():
+    rng = np.random.default_rng(0)
+    born = pd.Timestamp("2010-01-01") + pd.to_timedelta(rng.integers(0, 2000, 1500), "D")
+    real = pd.DataFrame({"tested": born + pd.to_timedelta(rng.integers(2900, 3300, 1500), "D")})
+    real["enrolled"] = real.tested - pd.to_timedelta(rng.integers(300, 900, 1500), "D")
+    file = files_of(real)[0]
+    assert file.tested.between(real.tested.min(), real.tested.max()).all()
+    assert (file.tested - file.enrolled).dt.days.mean() == pytest.approx(600, abs=15)
+    assert (file.tested > file.enrolled).mean() > 0.99
+
+
+def test_awkward_columns_never_stop_a_job():
+    rng = np.random.default_rng(0)
+    real = schools(rng, count=30, size=100)
+    real = real.assign(
+        twin=2 * real.prior,
+        constant="04",
+        empty=np.nan,
+        many=[f"course {code}" for code in rng.integers(0, 150, len(real))],
+        one_value=np.where(np.arange(len(real)) == 5, 7.0, np.nan),
+    )
+    file = files_of(real, groups=["school"])[0]
+    assert np.allclose(file.twin, 2 * file.prior)
+    assert set(file.constant) == {"04"}
+    assert file[["empty", "one_value"]].isna().all().all()
+    assert file.many.nunique() > 140
