@@ -39,6 +39,7 @@ UNSOUND: dict[str, dict[str, Any]] = {
     "School dummies, no minimum size": {"method": "parametric", "minimum_size": 1},
     "One-record leaves": {"method": "cart", "minimum_size": 1, "leaf_size": 1},
 }
+IN_TINY_SCHOOLS = 0.06
 MIXED_IN = 0.05
 SCORE_LEVELS = 25  # a number with more values than this is a score
 POINT = 0.02  # of a standard deviation
@@ -100,10 +101,19 @@ def judge_forgeries(real: Table, spec: Spec, seed: int) -> None:
         print(f"{name:<10}{verdicts}  {' '.join(failures(report))}")
 
 
+def with_tiny_schools(students: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Some students move to schools of about two, so that there are small groups to attack."""
+    rng = np.random.default_rng(seed)
+    movers = students.sample(frac=IN_TINY_SCHOOLS, random_state=rng).school
+    annexes = rng.integers(movers.map(movers.value_counts()) // 2 + 1).astype(str)
+    students.loc[movers.index, "school"] = movers + "-" + annexes
+    return students
+
+
 def count_failures(settings: dict[str, Any], runs: int, students: int, seed: int) -> None:
     failed, checks = 0, Counter[str]()
     for number in range(seed, seed + runs):
-        kernel = as_table(simulate_state_file(students, number))
+        kernel = as_table(with_tiny_schools(simulate_state_file(students, number), number))
         run = make_files(kernel, parse_spec(STUDENTS | settings), number)
         names = failures(evaluate_run(run, lambda done: None))
         failed += bool(names)

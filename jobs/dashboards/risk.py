@@ -148,7 +148,7 @@ def closeness(report: Report, menus: Menus) -> View:
     if risk.membership:
         chart = intervals(
             "Telling members from people held out",
-            [capfirst(figure.people) for figure in risk.membership],
+            [capfirst(f"{figure.people} {figure.view}".strip()) for figure in risk.membership],
             [with_noise("AUC", ((figure.auc, figure.noise) for figure in risk.membership))],
             label="People",
             value="AUC, where 0.5 is a coin toss",

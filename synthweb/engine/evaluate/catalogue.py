@@ -146,7 +146,7 @@ RISK = {
         "Copied records",
         "Are real records repeated more often than chance would repeat them?",
         "The share of a file's rows that equal a unique real record, beyond the share expected "
-        "of new people (the Good-Turing estimate, with a margin of a third).",
+        "of new people (Good-Turing, with a margin of a third): for all, and for unusual records.",
         "share", 0.002, 0.01,
         "One copied row in a hundred is a release of real records.",
     ),
@@ -213,15 +213,15 @@ RISK = {
     "uniform_groups": Definition(
         "Groups that share a value",
         "Where everyone in a group has the same sensitive value, do the files show it?",
-        "The share of such groups' people for whom at least nine in ten of the group's synthetic "
-        f"rows hold that value. The column's commonest value is left out. {_EXCESS}",
+        "The share of people whose value is held by nine in ten of the synthetic rows of their "
+        f"school or key cell. The column's commonest value is left out. {_EXCESS}",
         "share", 0.1, 0.25, _ATTACK,
     ),
     "membership": Definition(
         "Membership",
         "Could an intruder tell who was in the real data?",
         "Twice the AUC minus one, when people are ranked by their distance to the nearest row of "
-        "any file: for everyone, for outliers and for small groups.",
+        "any file over that to the nearest other person: for everyone, outliers and small groups.",
         "share", 0.1, 0.2,
         "These are AUCs of 0.55 and 0.6, where 0.5 is a coin toss.",
     ),

@@ -94,6 +94,7 @@ class UniformGroups(Record):
 
 class Membership(Record):
     people: str
+    view: str
     members: int
     held_out: int
     auc: Figure

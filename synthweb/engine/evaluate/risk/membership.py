@@ -7,13 +7,14 @@ import numpy as np
 
 from ..checks import Check, Reading, not_run, worst
 from ..study import Cells, Control, Study
-from .copies import too_close
+from .copies import too_close, views
 from .excess import EVERYONE, FEWEST, NEEDS_CONTROL, SMALL_GROUPS, TOO_FEW, in_small_groups
 from .figures import Membership
 from .nearest import Neighbours, blocks_of, comparable, gower_points, surprise
 
 EACH_SIDE = {EVERYONE: 1500, "outliers": 400, SMALL_GROUPS: 600}
 OUTLYING = 0.05
+SHORTEST = 1e-4
 SYNTHETIC_ROWS = 1500
 
 
@@ -45,40 +46,55 @@ def measure_membership(study: Study) -> Result:
         ]
         for label, rows in sets.items()
     }
-    rows = np.unique(np.concatenate([side for both in sides.values() for side in both]))
-    blocks = blocks_of(study, people, names, by_group=True)
-    points = gower_points(people.take(rows), names)
-    wanted = np.bincount(blocks.real[rows], minlength=blocks.count + 1) > 0
-    distances = np.full(people.rows, np.inf)
-    for file in control.files:
-        cells = blocks.of(file)
-        if wanted.mean() < 0.5:
-            file, cells = file.take(np.flatnonzero(wanted[cells])), cells[wanted[cells]]
-        neighbours = Neighbours(gower_points(file, names), cells, blocks.count)
-        distances[rows] = np.minimum(distances[rows], neighbours.nearest(points, blocks.real[rows]))
-
-    figures, readings = [], []
-    for label, (members, others) in sides.items():
-        if min(len(members), len(others)) >= FEWEST:
-            score = auc(distances[members], distances[others])
-            noise = np.sqrt((len(members) + len(others) + 1) / (12 * len(members) * len(others)))
-            figures.append(
-                Membership(
-                    people=label, members=len(members), held_out=len(others), auc=score, noise=noise
-                )
-            )
-            finding = f"For {label}, the attack's AUC is {score:.3f}, where a coin toss gives 0.5."
-            readings.append(Reading(2 * score - 1, 2 * noise, finding))
-    if not readings:
+    sides = {label: both for label, both in sides.items() if min(map(len, both)) >= FEWEST}
+    if not sides:
         return Result(not_run("membership", TOO_FEW))
-    share, noise = _nearer_members(control, names, blocks, random)
+    rows = np.unique(np.concatenate([side for both in sides.values() for side in both]))
+    figures, readings, closeness = [], [], []
+    systems = {v: blocks_of(study, people, names, by_group=on) for v, on in views(study).items()}
+    for view, (distances, usual) in _distances(control, names, systems, rows).items():
+        # Typical people have near neighbours anyway, so a distance is set against the usual one.
+        scores = (distances + SHORTEST) / (usual + SHORTEST)
+        for label, (members, others) in sides.items():
+            score = auc(scores[members], scores[others])
+            noise = np.sqrt((len(members) + len(others) + 1) / (12 * len(members) * len(others)))
+            counts = {"members": len(members), "held_out": len(others)}
+            figures.append(Membership(people=label, view=view, auc=score, noise=noise, **counts))
+            finding = (
+                f"For {label}, sought {view or 'in the files'}, the attack's AUC is {score:.3f}, "
+                "where a coin toss gives 0.5."
+            )
+            readings.append(Reading(2 * score - 1, 2 * noise, finding))
+        members, others = (distances[side] for side in sides[EVERYONE])
+        closeness += too_close(members, others, "members", "those held out", view)
+    share, noise = _nearer_members(control, names, next(iter(systems.values())), random)
     finding = f"{share:.1%} of rows lie nearer to members than to as many people held out."
     readings.append(Reading(2 * share - 1, 2 * noise, finding))
-    members, others = (distances[side] for side in sides[EVERYONE])
-    closeness = list(too_close(members, others, "members", "those held out"))
-    return Result(
-        worst("membership", readings) or not_run("membership", TOO_FEW), figures, closeness, share
-    )
+    check = worst("membership", readings)
+    assert check is not None
+    return Result(check, figures, closeness, share)
+
+
+def _distances(
+    control: Control, names: list[str], systems: dict[str, Cells], rows: np.ndarray
+) -> dict[str, np.ndarray]:
+    """From each of `rows` to the nearest row of any file, and to the nearest other real record."""
+    points = gower_points(control.people, names)
+    found = {view: np.ones((2, len(points))) for view in systems}
+
+    def search(view: str, side: int, among: np.ndarray, cells: np.ndarray) -> None:
+        blocks = systems[view]
+        neighbours = Neighbours(among, cells, blocks.count)
+        nearest = neighbours.nearest(points[rows], blocks.real[rows], rows if side else None)
+        found[view][side, rows] = np.minimum(found[view][side, rows], nearest)
+
+    for view, blocks in systems.items():
+        search(view, 1, points, blocks.real)
+    for file in control.files:
+        synthetic = gower_points(file, names)
+        for view, blocks in systems.items():
+            search(view, 0, synthetic, blocks.of(file))
+    return found
 
 
 def auc(members: np.ndarray, others: np.ndarray) -> float:
