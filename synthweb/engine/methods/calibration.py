@@ -20,7 +20,7 @@ class NumberCalibration:
 
     def __init__(self, target: NumberTarget, fixed: np.ndarray, groups: Groups) -> None:
         self._margin = target.margin
-        self._steepness = _slope(target.values, _within(fixed, groups))
+        self._steepness = _slope(target.values, fixed - fixed.mean())
         enough = np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
         self._icc = groups.icc(target.values) if enough else np.nan
 
@@ -37,22 +37,9 @@ class NumberCalibration:
             values[np.argsort(latent)] = quantiles
             return values
 
-        # Between groups the real slope is flattered by the fit, and matching it would make the
-        # slopes within groups too steep.
-        personal = _within(fixed, groups)
-        if self._steepness > 0 and personal.var() > 1e-4 * total:
-            rest = effects + noise
-            fixed = fixed * tune(
-                lambda gain: _slope(released(gain * fixed + rest), personal) / self._steepness - 1,
-                gradient=rest.var() / total,
-                tolerance=0.004,
-                most=1.5,
-            )
-        rest = fixed + noise
-        if np.isnan(self._icc):
-            return rest + effects
-
         def scale_of(part: np.ndarray, others: np.ndarray) -> float:
+            if np.isnan(self._icc):
+                return 1
             return tune(
                 lambda scale: groups.icc(released(others + scale * part)) - self._icc,
                 gradient=2 * (1 - self._icc) * part.var() / total,
@@ -60,8 +47,19 @@ class NumberCalibration:
                 most=MOST_SCALING,
             )
 
-        scale = scale_of(effects, rest)
-        latent = rest + scale * effects
+        scale = scale_of(effects, fixed + noise)
+        if self._steepness > 0 and fixed.var() > 1e-4 * total:
+            rest, centred = scale * effects + noise, fixed - fixed.mean()
+            gain = tune(
+                lambda gain: _slope(released(gain * fixed + rest), centred) / self._steepness - 1,
+                gradient=rest.var() / total,
+                tolerance=0.004,
+                most=1.5,
+            )
+            if gain != 1:
+                fixed = gain * fixed
+                scale = scale_of(effects, fixed + noise)
+        latent = fixed + scale * effects + noise
         if 1 / MOST_SCALING < scale < MOST_SCALING or not self._margin.skewed:
             return latent
         # In a long tail, groups differ by more than their small effects can be stretched to give.
