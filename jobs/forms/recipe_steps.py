@@ -217,12 +217,14 @@ class WidenForm(StepForm):
     lede = "Turn a row for each subject into one row for each student."
 
     def add_fields(self) -> None:
-        self.ticks("keys", "One row for each", self.columns, help_text="Such as the student's id.")
-        self.menu("names_from", "With columns for each value of", self.columns)
+        self.ticks(
+            "keys", "One row for each", [*self.columns], help_text="Such as the student's id."
+        )
+        self.menu("names_from", "With columns for each value of", [*self.columns])
         self.ticks(
             "columns",
             "Columns to spread",
-            self.columns,
+            [*self.columns],
             required=False,
             help_text="Leave this empty to spread those that differ between a student's rows.",
         )
@@ -235,7 +237,7 @@ class DeduplicateForm(StepForm):
 
     def add_fields(self) -> None:
         exact = "Leave this empty to drop only rows that are the same in every column."
-        self.ticks("keys", "One row for each", self.columns, required=False, help_text=exact)
+        self.ticks("keys", "One row for each", [*self.columns], required=False, help_text=exact)
         winners = {"first": "The first", "last": "The last"}
         winners |= {end: f"The one with the {end} value" for end in ("highest", "lowest")}
         self.menu("keep", "Row to keep", winners)
@@ -310,7 +312,7 @@ class RenameForm(StepForm):
     lede = "Give a column the name that it has in the other tables."
 
     def add_fields(self) -> None:
-        self.menu("column", "Column", self.columns)
+        self.menu("column", "Column", [*self.columns])
         self.text("to", "New name", required=True)
 
 
@@ -320,7 +322,7 @@ class RemoveForm(StepForm):
     lede = "Leave out what researchers do not need."
 
     def add_fields(self) -> None:
-        self.ticks("columns", "Columns to remove", self.columns)
+        self.ticks("columns", "Columns to remove", [*self.columns])
 
 
 STEP_FORMS = {form.kind.model_fields["kind"].default: form for form in StepForm.__subclasses__()}

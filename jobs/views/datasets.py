@@ -6,7 +6,7 @@ from uuid import UUID
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from synthweb.engine.profile import ColumnProfile, Profile
+from synthweb.engine.profile import Bar, ColumnProfile, Profile
 from synthweb.engine.spec import Role
 
 from .. import permissions, policies
@@ -35,14 +35,13 @@ def profile(request: HttpRequest, pk: UUID) -> HttpResponse:
         if wanted.casefold() in f"{column.name} {column.label}".casefold()
     ]
     page = paginate(request, numbered, COLUMNS_A_PAGE)
-    cells = about.rows * len(about.columns)
     context = {
         "profile": about,
         "page": page,
         "wanted": wanted,
         "searchable": len(about.columns) > COLUMNS_A_PAGE,
         "rows": [_row(about, column) | {"position": position} for position, column in page],
-        "percent_empty": 100 * sum(column.missing for column in about.columns) / cells,
+        "empty_cells": sum(column.missing for column in about.columns),
         "groups": sum(about.group_sizes.values()),
         "dropped": [c.name for c in about.columns if c.identifier and c.name != about.id],
         "notes": notes_on(dataset, ""),
@@ -85,7 +84,7 @@ def _row(profile: Profile, column: ColumnProfile) -> dict[str, Any]:
         "tone": {"Drop": "warn", "Synthesise": "neutral"}.get(role, "info"),
         "percent_empty": 100 * column.missing / profile.rows,
         "sketch": _sketch(column),
-        "commonest": sorted(column.distribution, key=lambda bar: -bar.count)[:2],
+        "commonest": max(_own_bars(column), key=lambda bar: bar.count, default=None),
     }
 
 
@@ -101,9 +100,15 @@ def _role(profile: Profile, column: ColumnProfile) -> str:
     return "Drop" if column.proposed is Role.DROP else "Synthesise"
 
 
+def _own_bars(column: ColumnProfile) -> tuple[Bar, ...]:
+    """Without the bar that a category's rarer levels share."""
+    shared = column.level_sizes and column.distinct > len(column.distribution)
+    return column.distribution[:-1] if shared else column.distribution
+
+
 def _sketch(column: ColumnProfile) -> str:
     """The distribution as an SVG path of bars."""
-    counts = [bar.count for bar in column.distribution]
+    counts = [bar.count for bar in _own_bars(column)]
     step, tallest = min(SKETCH_WIDTH / max(len(counts), 1), 24), max(counts, default=0)
     return "".join(
         f"M{n * step:.0f} {SKETCH_HEIGHT}v-{max(1, SKETCH_HEIGHT * count / tallest):.0f}"
