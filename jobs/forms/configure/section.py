@@ -27,6 +27,7 @@ class Section(forms.Form):
     settings: ClassVar[tuple[str, ...]] = ()
     # The prefix of a section whose changes make this one be drawn again.
     follows: ClassVar[str] = ""
+    do_not_call_in_templates = True
 
     def __init__(self, data: QueryDict | None, *, dataset: Dataset, spec: Spec) -> None:
         super().__init__(data, use_required_attribute=False)
