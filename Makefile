@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
-.PHONY: run test test-servers lint setup lock
+.PHONY: run test test-servers screenshots lint setup lock
 
 run: setup
 	@exec $(BIN)/python manage.py serve --port $(PORT)
@@ -14,6 +14,10 @@ test: setup
 # The database, queue and browser tests, on a PostgreSQL and a Redis that last for this run.
 test-servers: setup
 	$(BIN)/python -m tests.support.services $(PYTEST) -m services
+
+# The tutorial's pictures.
+screenshots: setup
+	SCREENSHOTS=docs/images $(BIN)/pytest tests/browser/test_tutorial.py
 
 lint: setup
 	$(BIN)/ruff check
