@@ -63,6 +63,7 @@ RUN_TABS = [
     Link("Overview", "run"),
     Link("Utility", "utility", _finished),
     Link("Risk", "risk", _finished),
+    Link("Imputation", "run_imputation", _finished),
     Link("Analyses", "analyses", _finished),
     Link("Alternatives", "alternatives", _finished),
     Link("Remedies", "remedies", _finished),

@@ -77,15 +77,19 @@ class Run(Entity):
         """As it was for this run. The dataset may have been read again since."""
         return self.blobs.load(PROFILE, Profile)
 
-    def events(self) -> list[Event]:
-        """Every automatic decision. Each nest makes much the same ones, so none is repeated."""
+    def logs(self) -> list[NestLog]:
         nests = range(1, self.summary.design.imputations + 1)
         names = [f"{nest}/log.json" for nest in nests]
         files = self.blobs.files("main/")
-        events = list(self.summary.events)
+        logs = []
         for file in (files[name] for name in names if name in files):
             with open_file(file) as stream:
-                events += NestLog.model_validate_json(stream.read()).events
+                logs.append(NestLog.model_validate_json(stream.read()))
+        return logs
+
+    def events(self) -> list[Event]:
+        """Every automatic decision. Each nest makes much the same ones, so none is repeated."""
+        events = [*self.summary.events, *(event for log in self.logs() for event in log.events)]
         return list(dict.fromkeys(events))
 
     @property

@@ -13,11 +13,13 @@ from django.utils.text import capfirst
 
 from .. import navigation, permissions
 from ..models import Job, ProjectRole, Run
+from ..naming import method_name
 from ..progress import progress_of
 
 register = template.Library()
 register.filter(intcomma)
 register.filter(naturaltime)
+register.filter(method_name)
 
 TONES = {
     "pass": ("pass", "ready", "done", "approved", "current", "good"),

@@ -20,6 +20,7 @@ from ..actions.runs import cautions_about, start_run
 from ..forms.configure.defaults import default_spec
 from ..forms.configure.form import ADVANCED, BASIC, ConfigurePage, ImportForm, NameForm
 from ..models import Configuration, Dataset
+from ..naming import spec_name
 from .loading import actor, load_configuration, load_dataset
 from .pages import audit_view, posted, render_dataset
 
@@ -35,22 +36,23 @@ def configure(request: HttpRequest, pk: UUID) -> HttpResponse:
             spec = get_object_or_404(dataset.runs, pk=UUID(request.GET["run"])).spec
         except ValueError:
             raise Http404 from None
-    name = f"Configuration {dataset.configurations.count() + 1}"
-    return _page(request, dataset, spec, name, None)
+    return _page(request, dataset, spec, None)
 
 
 def edit(request: HttpRequest, pk: UUID) -> HttpResponse:
     saved = load_configuration(request, pk, steward=True)
     policies.check_ready(saved.dataset)
-    return _page(request, saved.dataset, saved.spec, saved.name, saved)
+    return _page(request, saved.dataset, saved.spec, saved)
 
 
 def _page(
-    request: HttpRequest, dataset: Dataset, spec: Spec, name: str, saved: Configuration | None
+    request: HttpRequest, dataset: Dataset, spec: Spec, saved: Configuration | None
 ) -> HttpResponse:
     page = ConfigurePage(dataset, spec, posted(request))
     if prefix := request.POST.get("draw"):
         return _section(request, page, prefix)
+    # A name that was made from the settings goes on following them.
+    name = saved.name if saved and saved.name != spec_name(spec) else ""
     naming = NameForm(posted(request), initial={"name": name})
     action = request.POST.get("action")
     if action != "save":
@@ -60,7 +62,7 @@ def _page(
         saved = save_configuration(
             actor=actor(request),
             dataset=dataset,
-            name=naming.cleaned_data["name"] or name,
+            name=naming.cleaned_data["name"] or spec_name(page.spec),
             spec=page.spec,
             configuration=saved,
         )

@@ -34,7 +34,7 @@ def new_page(browser):
 
         def on_console(message):
             if "Content Security Policy" in message.text:
-                faults.append(message.text)
+                faults.append(f"{page.url}: {message.location} {message.text}")
 
         def on_request(request):
             if not request.url.startswith((site, "blob:", "data:")):

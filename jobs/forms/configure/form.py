@@ -14,6 +14,7 @@ from synthweb.engine.spec import Spec, parse_spec
 from ...actions.configurations import NAME_LENGTH
 from ...actions.runs import problems_with
 from ...models import Dataset
+from .advanced import DESIGN_SECTIONS
 from .columns import ColumnsSection
 from .files import FilesSection
 from .package import PackageSection
@@ -22,14 +23,13 @@ from .section import Section
 
 BASIC: list[type[Section]] = [ColumnsSection, FilesSection, RiskSection]
 ADVANCED: list[type[Section]] = [
+    *DESIGN_SECTIONS,
     PackageSection,
 ]
 
 
 class NameForm(forms.Form):
-    name = forms.CharField(
-        label="Name of this configuration", max_length=NAME_LENGTH, required=False
-    )
+    name = forms.CharField(label="Name (optional)", max_length=NAME_LENGTH, required=False)
 
 
 class ImportForm(forms.Form):
