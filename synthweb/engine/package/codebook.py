@@ -59,7 +59,9 @@ def _entry(
     sources = [name for name in plan.sources if name in plans]
     if plan.treatment == Treatment.DERIVED and sources:
         origin = f"Computed from {listing(sources)}."
-    facts = [origin, f"Empty in {_percent(variable.empty / max(variable.cells, 1))} of rows."]
+    facts = [origin]
+    if variable.empty:
+        facts.append(f"Empty in {_percent(variable.empty / variable.cells)} of rows.")
     if variable.date_format:
         facts.append(f"Written as {plain(variable.date_format)}.")
     for program, names in renamed.items():

@@ -2,24 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..table import Column, Table, TextColumn
 
-ROWS_AT_ONCE = 250_000
 _FORMULA = r"^[=+\-@\t\r＝＋－＠]"  # noqa: RUF001  (spreadsheets run the full-width signs too)
 _HARMLESS = r"^([+-]?\d*\.?\d+([eE][+-]?\d+)?|[+-]+)$"
 
 
-def csv_chunks(table: Table) -> Iterator[bytes]:
-    yield csv_lines([table.names])
-    for start in range(0, table.rows, ROWS_AT_ONCE):
-        part = table
-        if table.rows > ROWS_AT_ONCE:
-            part = table.take(np.arange(start, min(start + ROWS_AT_ONCE, table.rows)))
-        *others, last = table.names
+def csv_chunks(parts: Iterable[Table]) -> Iterator[bytes]:
+    """One file, from a table's successive rows."""
+    for number, part in enumerate(parts):
+        if not number:
+            yield csv_lines([part.names])
+        *others, last = part.names
         fields = [_fields(part[name], ",") for name in others] + [_fields(part[last], "\n")]
         if not others:  # readers skip an empty line
             fields = [pc.if_else(pc.equal(fields[0], "\n"), '""\n', fields[0])]

@@ -5,7 +5,7 @@ import json
 import re
 import tempfile
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -16,10 +16,13 @@ import pyarrow as pa
 from ..names import vocabulary
 from ..spec.packaging import FileFormat
 from ..table import CategoryColumn, Column, NumberColumn, Table
+from .variables import Variable
 
 MARK = "SYNTHETIC DATA: not real records"
+PARTLY = "PARTLY SYNTHETIC DATA: some values replaced"
 # These formats record when they were written, which would make two runs of one seed differ.
 WRITTEN = datetime(2000, 1, 1)
+LONGEST_SAS_FORMAT = 32
 _RESERVED = vocabulary(
     """all and by eq ge gt le lt ne not or to with aggregate array boolean break byte case catch
     class colvector complex const continue default delegate delete do double else eltypedef end enum
@@ -36,6 +39,7 @@ class _Typed:
     label: str
     values: pa.Array
     labels: dict[Any, str] = field(default_factory=dict)
+    missing: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Format:
     folder: str
     extension: str
     longest_name: int | None
-    writer: Callable[[dict[str, _Typed]], bytes]
+    writer: Callable[[dict[str, _Typed], str], bytes]
 
     @property
     def description(self) -> str:
@@ -58,11 +62,11 @@ class Format:
             return {name: name for name in names}
         return legal_names(names, self.longest_name)
 
-    def write(self, table: Table) -> bytes:
+    def write(self, table: Table, mark: str) -> bytes:
         columns = [typed for column in table for typed in _typed(column, table)]
         # The table's own columns choose first, so that their names are those in the codebook.
         names = self.names(dict.fromkeys([*table.names, *(typed.name for typed in columns)]))
-        return self.writer({names[typed.name]: typed for typed in columns})
+        return self.writer({names[typed.name]: typed for typed in columns}, mark)
 
 
 def legal_names(names: Iterable[str], longest: int) -> dict[str, str]:
@@ -86,20 +90,23 @@ def legal_names(names: Iterable[str], longest: int) -> dict[str, str]:
     return chosen
 
 
+def _is_numeric(column: Column) -> bool:
+    """Labelled whole numbers are written as numbers, which alone Stata can label."""
+    if isinstance(column, CategoryColumn) and column.value_labels:
+        return all(re.fullmatch(r"0|-?[1-9]\d{0,8}", level) for level in column.levels)
+    return isinstance(column, NumberColumn)
+
+
 def _typed(column: Column, table: Table) -> list[_Typed]:
-    labels = {}
-    if column.value_labels:
-        held = column.spell().unique().to_pylist()
-        labels = {value: text for value, text in column.value_labels.items() if value in held}
+    declared = getattr(column, "missing_codes", ())
+    held = set(column.spell().unique().to_pylist()) if column.value_labels or declared else ()
+    labels = {value: text for value, text in column.value_labels.items() if value in held}
     if not isinstance(column, NumberColumn):
-        values = column.spell()
-        whole = isinstance(column, CategoryColumn) and all(
-            re.fullmatch(r"0|-?[1-9]\d{0,8}", level) for level in column.levels
-        )
-        if whole and column.value_labels:
-            values = values.cast(pa.int32())
-            return [_Typed(column.name, column.label, values, {int(k): labels[k] for k in labels})]
-        return [_Typed(column.name, column.label, values, labels)]
+        values, missing = column.spell(), tuple(code for code in declared if code in held)
+        if not _is_numeric(column):
+            return [_Typed(column.name, column.label, values, labels, missing)]
+        numbered, codes = {int(key): labels[key] for key in labels}, tuple(map(int, missing))
+        return [_Typed(column.name, column.label, values.cast(pa.int32()), numbered, codes)]
 
     of_numbers = {float(k): text for k, text in labels.items() if k not in column.levels}
     typed = [_Typed(column.name, column.label, column.typed(), of_numbers)]
@@ -107,13 +114,13 @@ def _typed(column: Column, table: Table) -> list[_Typed]:
         name = f"{column.name}_code"
         while name in table:
             name += "_code"
-        codes = CategoryColumn(name=name, codes=column.codes, levels=column.levels).spell()
+        reasons = CategoryColumn(name=name, codes=column.codes, levels=column.levels).spell()
         of_codes = {code: text for code, text in labels.items() if code in column.levels}
-        typed.append(_Typed(name, f"Why {column.name} has no value", codes, of_codes))
+        typed.append(_Typed(name, f"Why {column.name} has no value", reasons, of_codes))
     return typed
 
 
-def _parquet(columns: dict[str, _Typed]) -> bytes:
+def _parquet(columns: dict[str, _Typed], mark: str) -> bytes:
     import pyarrow.parquet as parquet
 
     fields = [
@@ -122,7 +129,7 @@ def _parquet(columns: dict[str, _Typed]) -> bytes:
         )
         for name, typed in columns.items()
     ]
-    schema = pa.schema(fields, metadata={"synthetic": MARK})
+    schema = pa.schema(fields, metadata={"synthetic": mark})
     buffer = io.BytesIO()
     parquet.write_table(pa.table([t.values for t in columns.values()], schema=schema), buffer)
     return buffer.getvalue()
@@ -133,7 +140,8 @@ def _frame(columns: dict[str, _Typed]) -> Any:
         name: typed.values.fill_null("") if typed.values.type == pa.string() else typed.values
         for name, typed in columns.items()
     }
-    return pa.table(arrays).to_pandas()
+    # pyreadstat writes times that are counted in seconds as 1970.
+    return pa.table(arrays).to_pandas(timestamp_as_object=True)
 
 
 def _variable_labels(columns: dict[str, _Typed], longest: int) -> dict[str, str]:
@@ -146,7 +154,7 @@ def _clip(text: str, longest: int) -> str:
     return text.encode()[:longest].decode(errors="ignore")
 
 
-def _stata(columns: dict[str, _Typed]) -> bytes:
+def _stata(columns: dict[str, _Typed], mark: str) -> bytes:
     frame = _frame(columns)
     dates = {
         name: "td" if typed.values.type == pa.date32() else "tc"
@@ -164,7 +172,7 @@ def _stata(columns: dict[str, _Typed]) -> bytes:
         version=118,
         write_index=False,
         time_stamp=WRITTEN,
-        data_label=MARK,
+        data_label=mark,
         convert_dates=dates,
         variable_labels=_variable_labels(columns, 80),
         value_labels=labels,
@@ -172,18 +180,42 @@ def _stata(columns: dict[str, _Typed]) -> bytes:
     return buffer.getvalue()
 
 
-def _spss(columns: dict[str, _Typed]) -> bytes:
+def _spss(columns: dict[str, _Typed], mark: str) -> bytes:
     labels = {
         name: {value: _clip(text, 120) for value, text in typed.labels.items()}
         for name, typed in columns.items()
         if typed.labels
     }
-    data = _readstat("write_sav", columns, variable_value_labels=labels, row_compress=True)
+    # SPSS lets a column declare three missing values, of up to eight bytes each.
+    missing = {
+        name: list(typed.missing)
+        for name, typed in columns.items()
+        if 0 < len(typed.missing) <= 3 and all(len(str(c).encode()) <= 8 for c in typed.missing)
+    }
+    options = {"variable_value_labels": labels, "missing_ranges": missing, "row_compress": True}
+    data = _readstat("write_sav", columns, file_label=mark, **options)
     return data[:92] + WRITTEN.strftime("%d %b %y%H:%M:%S").encode() + data[109:]
 
 
-def _sas(columns: dict[str, _Typed]) -> bytes:
-    data = _readstat("write_xport", columns, table_name="SYNTHETIC", file_format_version=8)
+def sas_formats(variables: Sequence[Variable]) -> bytes | None:
+    """A transport file holds no value labels, so they go in a table that SAS makes formats of."""
+    names = legal_names((variable.name for variable in variables), LONGEST_SAS_FORMAT - 2)
+    rows = [
+        (f"{names[variable.name]}F", "N" if _is_numeric(variable.column) else "C", value, label)
+        for variable in variables
+        for value in variable.shares
+        if (label := variable.label_of(value))
+        and not (isinstance(variable.column, NumberColumn) and value in variable.codes)
+    ]
+    headings = zip(("FMTNAME", "TYPE", "START", "LABEL"), zip(*rows, strict=True), strict=False)
+    columns = {name: _Typed(name, "", pa.array(values)) for name, values in headings}
+    return _sas(columns, "Value labels", "FORMATS") if rows else None
+
+
+def _sas(columns: dict[str, _Typed], mark: str, name: str = "SYNTHETIC") -> bytes:
+    data = _readstat(
+        "write_xport", columns, file_label=mark, table_name=name, file_format_version=8
+    )
     header = re.sub(rb"\d\d[A-Z]{3}\d\d(:\d\d){3}", b"01JAN00:00:00:00", data[:560])
     return header + data[560:]
 
@@ -195,7 +227,7 @@ def _readstat(writer: str, columns: dict[str, _Typed], **options: Any) -> bytes:
         path = Path(folder) / "synthetic"
         labels = _variable_labels(columns, 255)
         write = getattr(pyreadstat, writer)
-        write(_frame(columns), path, file_label=MARK, column_labels=labels, **options)
+        write(_frame(columns), path, column_labels=labels, **options)
         return path.read_bytes()
 
 

@@ -43,11 +43,20 @@ There is a **single file**, in which only some values were replaced. Analyse it 
 real data, with ordinary standard errors: T = u. They leave out the error that replacement adds.
 """,
 }
+_IMPUTED_ONCE = "Missing values were imputed only once, so intervals omit the error of imputation."
+_SYNTHETIC = (
+    "**These data are synthetic.** Values were drawn from statistical models to protect the people "
+    "in the real records."
+)
+_PARTLY_SYNTHETIC = (
+    "**These data are only partly synthetic.** Most values are real. Some that could identify "
+    "people were replaced, and which ones is secret."
+)
 _TERMS = """\
-These files are synthetic. By using them you agree to the following.
+By using these files you agree to the following.
 
 1. You will not try to identify a person, or to learn anything about one, from these files, alone
-   or joined with other data. A row that resembles someone is not that person's record.
+   or joined with other data. A row that resembles someone tells nothing certain about them.
 2. You will make no decision about a person, a teacher or a school from them.
 3. Wherever you report results, you will say that they come from synthetic data, and cite the
    release. You will not present them as official statistics.
@@ -65,7 +74,6 @@ def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str,
         **folders,
         "CODEBOOK.md, codebook.csv": "Each column, its values and their labels",
         "METHODS.md": "How the files were made, and which relationships they preserve",
-        "FITNESS_FOR_USE.md": "Which kinds of analysis the files support",
         "scripts/": "Load the files and pool a regression, in R, Python and Stata",
         "manifest.json, files.csv": "The design, and each file's nest and checksum",
         "SHA256SUMS": "Checksums: run `sha256sum -c SHA256SUMS`",
@@ -73,8 +81,7 @@ def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str,
     }
     return document(
         f"# {plain(about.title)}",
-        "**These data are synthetic.** Values were drawn from statistical models to protect the "
-        "people in the real records. Read METHODS.md before you rely on a result.",
+        f"{_nature(design)} Read METHODS.md before you rely on a result.",
         paragraphs(about.description),
         "## Start here",
         f"The first file has {rows:,} rows. To fit a regression and get a valid interval, run one "
@@ -85,6 +92,8 @@ def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str,
         "Add `binomial` for a logistic regression. Each script says how to cluster its errors.",
         "## Combining the files",
         _combining(design),
+        "Where errors are clustered, use no more degrees of freedom than one file gives.",
+        _IMPUTED_ONCE * design.imputed_once,
         _survey_advice(design),
         "## Contents",
         table(["Where", "What"], contents.items()),
@@ -94,8 +103,9 @@ def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str,
     )
 
 
-def terms(about: Packaging) -> bytes:
-    return document(f"# Terms of use: {plain(about.title)}", paragraphs(about.terms) or _TERMS)
+def terms(about: Packaging, design: DesignRecord) -> bytes:
+    heading = f"# Terms of use: {plain(about.title)}"
+    return document(heading, _nature(design), paragraphs(about.terms) or _TERMS)
 
 
 def citation(about: Packaging, fingerprint: str) -> bytes:
@@ -107,6 +117,10 @@ def citation(about: Packaging, fingerprint: str) -> bytes:
         ". ".join(part for part in parts if part) + ". Made with synthweb.",
         "The release number is the start of the SHA-256 checksum of manifest.json.",
     )
+
+
+def _nature(design: DesignRecord) -> str:
+    return _PARTLY_SYNTHETIC if design.rule == "single" else _SYNTHETIC
 
 
 def _combining(design: DesignRecord) -> str:

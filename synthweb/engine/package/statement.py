@@ -19,7 +19,7 @@ _DESIGNS = {
 # What each method is, what it keeps, and what it may lose.
 _METHODS = {
     MethodName.MULTILEVEL: (
-        "multilevel model with a tree for what it misses",
+        "multilevel model and tree",
         "Linear relationships, and the stronger interactions and curves",
         "Weak interactions, and those among three or more columns",
     ),
@@ -64,8 +64,16 @@ MOST_NAMED = 12
 
 def methods_statement(spec: Spec, design: DesignRecord, plans: Mapping[str, ColumnPlan]) -> bytes:
     """`plans` are those of the released columns alone."""
+    last = max(plans.values(), key=lambda plan: len(plan.predictors))
+    order = [name for name in (*last.predictors, last.name) if name in plans]
     rows = (
-        [plain(name), plan.treatment, _method(plan), _empty_cells(plan), _inputs(plan, plans)]
+        [
+            plain(name),
+            plan.treatment,
+            _method(plan),
+            _empty_cells(plan),
+            _inputs(plan, plans, order),
+        ]
         for name, plan in plans.items()
     )
     return document(
@@ -75,9 +83,9 @@ def methods_statement(spec: Spec, design: DesignRecord, plans: Mapping[str, Colu
         " ".join(_steps(spec, design, plans)),
         "## What was kept, imputed and synthesised",
         table(["Column", "Treatment", "Method", "Empty cells", "Drawn or computed from"], rows),
+        f"Columns were drawn in this order: {listing(order)}." if len(order) > 3 else "",
         "## Relationships that are preserved",
-        "The models aim to keep these, up to sampling error. FITNESS_FOR_USE.md says how well "
-        "they did.",
+        "The models aim to keep these, up to sampling error.",
         bullets(_preserved(spec, design, plans)),
         "## Relationships that are not preserved",
         bullets(_not_preserved(spec, design, plans)),
@@ -126,6 +134,8 @@ def _not_preserved(spec: Spec, design: DesignRecord, plans: Mapping[str, ColumnP
         return [*lost, "Relationships with the changed columns in small subgroups, which weaken."]
     lost += _SMOOTHED_AWAY
     lost += [f"{_METHODS[m][2]}, for {names}." for m, names in _by_method(plans).items()]
+    if len(plans) > MOST_NAMED:
+        lost.append("The weakest relationships: among many columns, a model uses the strongest.")
     if not design.groups:
         lost.append("Clustering in schools or other groups. None was modelled.")
     elif design.design == Design.FULL:
@@ -156,9 +166,11 @@ def _empty_cells(plan: ColumnPlan) -> str:
     return {Missing.IMPUTE: "imputed", Missing.SYNTHESISE: "synthesised", None: ""}[plan.missing]
 
 
-def _inputs(plan: ColumnPlan, plans: Mapping[str, ColumnPlan]) -> str:
+def _inputs(plan: ColumnPlan, plans: Mapping[str, ColumnPlan], order: list[str]) -> str:
     used = plan.sources or plan.predictors
     named = [name for name in used if name in plans]
+    if not plan.sources and len(used) > 2 and [*used, plan.name] == order[: len(used) + 1]:
+        return "all earlier columns"
     if len(named) > MOST_NAMED:
         named[MOST_NAMED - 1 :] = [f"{len(named) - MOST_NAMED + 1} other columns"]
     if any(name not in plans for name in used):

@@ -15,7 +15,7 @@ class Variable:
     def __init__(self, column: Column) -> None:
         self.name = column.name
         self.label = column.label
-        self._column = column.take(np.empty(0, int))
+        self.column = column.take(np.empty(0, int))
         self._counts: Counter[str] = Counter()
         self._numbers: Counter[float] | None = Counter()
         self._moments: list[tuple[int, float, float, float, float]] = []
@@ -33,19 +33,19 @@ class Variable:
 
     @property
     def type(self) -> str:
-        if isinstance(self._column, NumberColumn):
-            return "date" if self._column.date_format else "number"
-        return "category" if isinstance(self._column, CategoryColumn) else "text"
+        if isinstance(self.column, NumberColumn):
+            return "date" if self.column.date_format else "number"
+        return "category" if isinstance(self.column, CategoryColumn) else "text"
 
     @property
     def date_format(self) -> str | None:
-        return getattr(self._column, "date_format", None)
+        return getattr(self.column, "date_format", None)
 
     @property
     def codes(self) -> list[str]:
         """The values that stand for an absent one."""
-        if isinstance(self._column, CategoryColumn):
-            return [code for code in self._column.missing_codes if self._counts[code]]
+        if isinstance(self.column, CategoryColumn):
+            return [code for code in self.column.missing_codes if self._counts[code]]
         return list(+self._counts)
 
     @property
@@ -59,7 +59,7 @@ class Variable:
         return {value: count / self.cells for value, count in counts.items()}
 
     def label_of(self, value: str) -> str:
-        return self._column.value_labels.get(value, "")
+        return self.column.value_labels.get(value, "")
 
     @property
     def summary(self) -> dict[str, str]:
@@ -69,8 +69,8 @@ class Variable:
         low, high = self._spell([lows.min(), highs.max()])
         if self.date_format:
             return {"earliest": low, "latest": high}
-        mean, variance = (np.average(part, weights=rows) for part in (means, variances))
-        spread = np.sqrt(variance)
+        mean = np.average(means, weights=rows)
+        spread = np.sqrt(np.average(variances + (means - mean) ** 2, weights=rows))
         return {"mean": _rounded(mean), "SD": _rounded(spread), "lowest": low, "highest": high}
 
     def _add_numbers(self, numbers: np.ndarray) -> None:
@@ -80,15 +80,15 @@ class Variable:
         self._moments.append((len(numbers), *moments))
         if self._numbers is not None:
             distinct, counts = np.unique(numbers, return_counts=True)
-            most = max(MOST_LISTED_NUMBERS, len(self._column.value_labels))
+            most = max(MOST_LISTED_NUMBERS, len(self.column.value_labels))
             if len({*distinct[: most + 1].tolist(), *self._numbers}) > most:
                 self._numbers = None
             else:
                 self._numbers.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
     def _spell(self, numbers: list[float]) -> list[str]:
-        assert isinstance(self._column, NumberColumn)
-        return self._column.spell_numbers(np.array(numbers)).to_pylist()
+        assert isinstance(self.column, NumberColumn)
+        return self.column.spell_numbers(np.array(numbers)).to_pylist()
 
 
 def _rounded(number: float) -> str:

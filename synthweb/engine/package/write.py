@@ -2,33 +2,44 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
+from itertools import product
 from typing import Any
 
 from ..evaluate.fitness import fitness_sheet
 from ..evaluate.report import OVERVIEW, Overview
-from ..pipeline.run import RELEASE, Run
+from ..pipeline.run import PUBLIC_USE, RELEASE, Run, file_name
+from ..pipeline.store import Store
 from ..plan.summary import DesignRecord
+from ..spec import Spec
+from ..spec.packaging import FileFormat
+from ..table import Table
 from .codebook import codebook, codebook_table
 from .csv_format import as_text, csv_chunks, csv_lines
-from .formats import FORMATS
+from .formats import FORMATS, MARK, PARTLY, Format, sas_formats
 from .readme import citation, readme, terms
 from .statement import methods_statement
 from .variables import Variable
 
 MANIFEST_FORMAT = 1
 SCRIPTS = ("pool.R", "pool.py", "pool.do")
+FITNESS = "FITNESS_FOR_USE.md"
+PUBLIC_FOLDER = "public_use/"
+SAS_FORMATS = "sas/formats.xpt"
+# The design's fields that each name a column.
+NAMED = ("id", "time", "weight", "survey_strata", "survey_cluster")
 
 
 class _Folder:
-    def __init__(self, run: Run) -> None:
-        self._store = run.store
+    def __init__(self, store: Store, prefix: str) -> None:
+        self._store = store
+        self._prefix = prefix
         self.checksums: dict[str, str] = {}
 
     def write(self, path: str, content: bytes | Iterable[bytes]) -> str:
         digest = hashlib.sha256()
-        with self._store.write(RELEASE + path) as stream:
+        with self._store.write(self._prefix + path) as stream:
             for chunk in [content] if isinstance(content, bytes) else content:
                 digest.update(chunk)
                 stream.write(chunk)
@@ -37,37 +48,64 @@ class _Folder:
 
 
 def write_package(run: Run) -> None:
-    folder, about, design = _Folder(run), run.spec.package, run.summary.design
-    formats = [FORMATS[choice] for choice in FORMATS if choice in about.formats]
-    files: list[dict[str, Any]] = []
-    variables: list[Variable] = []
-    renamed: dict[str, dict[str, str]] = {}
-    for file in run.files():
-        stem = f"synthetic_i{file.imputation}_s{file.synthesis}"
-        path = f"data/{stem}.csv"
-        files.append(
-            {"path": path, "imputation": file.imputation, "synthesis": file.synthesis}
-            | {"rows": file.table.rows, "sha256": folder.write(path, csv_chunks(file.table))}
-        )
-        variables = variables or [Variable(column) for column in file.table]
-        for variable in variables:
-            variable.add(file.table[variable.name])
-        for other in formats:
-            folder.write(f"{other.folder}/{stem}.{other.extension}", other.write(file.table))
-            renamed[other.program] = other.names(file.table.names)
+    folder, design = _Folder(run.store, RELEASE), run.summary.design
+    extras = {}
+    if OVERVIEW in run.store.names():
+        folder.write(FITNESS, fitness_sheet(run.load(OVERVIEW, Overview).fitness))
+        extras[FITNESS] = "Which kinds of analysis the files support"
+    if design.public_use:
+        folder.checksums |= _write_public_use(run)
+        extras[PUBLIC_FOLDER] = "A coarser copy, with its own documents, for wider distribution"
+    nests = product(range(1, design.imputations + 1), range(1, design.syntheses + 1))
+    _write_set(folder, run, run.spec, design, {n: file_name(False, *n) for n in nests}, extras)
 
-    released = {variable.name for variable in variables}
-    plans = {plan.name: plan for plan in run.summary.columns if plan.name in released}
-    folders = {f"{other.folder}/": other.description for other in formats}
+
+def _write_public_use(run: Run) -> dict[str, str]:
+    """A package in itself, which says nothing of the columns that it leaves out."""
+    folder, design, about = (
+        _Folder(run.store, RELEASE + PUBLIC_FOLDER),
+        run.summary.design,
+        run.spec.package,
+    )
+    held = next(run.table_parts(PUBLIC_USE)).names
+    changes: dict[str, Any] = {key: None for key in NAMED if getattr(design, key) not in held}
+    changes |= {
+        "groups": tuple(name for name in design.groups if name in held),
+        "public_use": False,
+    }
+    titled = about.model_copy(update={"title": f"{about.title}: public-use file"})
+    spec = run.spec.model_copy(update={"package": titled})
+    _write_set(folder, run, spec, design.model_copy(update=changes), {(1, 1): PUBLIC_USE}, {})
+    return {PUBLIC_FOLDER + path: digest for path, digest in folder.checksums.items()}
+
+
+def _write_set(
+    folder: _Folder,
+    run: Run,
+    spec: Spec,
+    design: DesignRecord,
+    stored: Mapping[tuple[int, int], str],
+    extras: Mapping[str, str],
+) -> None:
+    """`stored` names the run's table for each imputation and synthesis."""
+    about = spec.package
+    formats = [FORMATS[choice] for choice in FORMATS if choice in about.formats]
+    files, variables = _write_data(folder, run, stored, formats, design)
+    names = [variable.name for variable in variables]
+    plans = {plan.name: plan for plan in run.summary.columns if plan.name in names}
+    renamed = {other.program: other.names(names) for other in formats}
+    contents = {f"{other.folder}/": other.description for other in formats}
+    if FileFormat.SAS in about.formats and (labels := sas_formats(variables)):
+        folder.write(SAS_FORMATS, labels)
+        contents[SAS_FORMATS] = "Value labels, for PROC FORMAT CNTLIN. Those of race are raceF"
+
     fingerprint = folder.write("manifest.json", _manifest(about.title, design, files, variables))
     folder.write("files.csv", _file_list(design, files))
-    folder.write("README.md", readme(about, design, files[0]["rows"], folders))
+    folder.write("README.md", readme(about, design, files[0]["rows"], contents | dict(extras)))
     folder.write("CODEBOOK.md", codebook(about.title, variables, plans, renamed))
     folder.write("codebook.csv", codebook_table(variables, plans))
-    folder.write("METHODS.md", methods_statement(run.spec, design, plans))
-    if OVERVIEW in run.store.names():
-        folder.write("FITNESS_FOR_USE.md", fitness_sheet(run.load(OVERVIEW, Overview).fitness))
-    folder.write("TERMS.md", terms(about))
+    folder.write("METHODS.md", methods_statement(spec, design, plans))
+    folder.write("TERMS.md", terms(about, design))
     folder.write("CITATION.md", citation(about, fingerprint[:12]))
     for script in SCRIPTS:
         source = resources.files(__package__) / "scripts" / script
@@ -76,13 +114,46 @@ def write_package(run: Run) -> None:
     folder.write("SHA256SUMS", sums.encode())
 
 
+def _write_data(
+    folder: _Folder,
+    run: Run,
+    stored: Mapping[tuple[int, int], str],
+    formats: list[Format],
+    design: DesignRecord,
+) -> tuple[list[dict[str, Any]], list[Variable]]:
+    """CSV is streamed. The other formats' libraries need one whole file in memory."""
+    files: list[dict[str, Any]] = []
+    variables: dict[str, Variable] = {}
+
+    def counted(parts: Iterable[Table], entry: dict[str, Any]) -> Iterator[Table]:
+        for part in parts:
+            entry["rows"] += part.rows
+            for column in part:
+                if column.name not in variables:
+                    variables[column.name] = Variable(column)
+                variables[column.name].add(column)
+            yield part
+
+    for (imputation, synthesis), name in stored.items():
+        stem = f"synthetic_i{imputation}_s{synthesis}"
+        path = f"data/{stem}.csv"
+        entry = {"path": path, "imputation": imputation, "synthesis": synthesis, "rows": 0}
+        entry["sha256"] = folder.write(path, csv_chunks(counted(run.table_parts(name), entry)))
+        files.append(entry)
+        for other in formats:
+            content = other.write(run.load_table(name), PARTLY if design.rule == "single" else MARK)
+            folder.write(f"{other.folder}/{stem}.{other.extension}", content)
+    return files, list(variables.values())
+
+
 def _manifest(
     title: str, design: DesignRecord, files: list[dict[str, Any]], variables: list[Variable]
 ) -> bytes:
     """Columns and codes are spelled as the CSV files spell them."""
     record = design.model_dump(mode="json")
     record["groups"] = [as_text(name) for name in design.groups]
-    for key in ("id", "weight", "survey_strata", "survey_cluster"):
+    record["by"] = [as_text(name) for name in design.by]
+    for key in NAMED:
         record[key] = record[key] and as_text(record[key])
     columns = [
         {"name": as_text(variable.name), "type": variable.type}
@@ -98,7 +169,7 @@ def _manifest(
 def _file_list(design: DesignRecord, files: list[dict[str, Any]]) -> bytes:
     """The manifest as a table, for Stata and base R, which read no JSON."""
     shared = design.model_dump(
-        include={"rule", "size_ratio", "weight", "survey_strata", "survey_cluster"}
+        include={"rule", "size_ratio", "weight", "survey_strata", "survey_cluster", "imputed_once"}
     )
     shared |= {f"group{depth}": name for depth, name in enumerate(design.groups, 1)}
     rows = [file | shared for file in files]

@@ -11,7 +11,7 @@ import numpy as np
 from ..plan.summary import NestLog, PlanSummary
 from ..record import Record
 from ..spec import Spec
-from ..table import Table, load_table, save_table
+from ..table import Table, load_parts, load_table, save_table
 from .store import Store
 
 KERNEL = "kernel"
@@ -81,16 +81,12 @@ class Run:
         """The release's files, or the control's: the same row slots, fitted without `held_out`."""
         for imputation in self._nests():
             for synthesis in range(1, self.summary.design.syntheses + 1):
-                name = _file_name(control, imputation, synthesis)
+                name = file_name(control, imputation, synthesis)
                 slots = self.load_array(f"{name}-slots")
                 yield SyntheticFile(imputation, synthesis, self.load_table(name), slots)
 
-    def public_use(self) -> Table | None:
-        """The coarsened copy of a selective release's one file, if the spec asks for it."""
-        return self.load_table(PUBLIC_USE) if self.summary.design.public_use else None
-
     def save_file(self, file: SyntheticFile, *, control: bool = False) -> None:
-        name = _file_name(control, file.imputation, file.synthesis)
+        name = file_name(control, file.imputation, file.synthesis)
         self.save_table(name, file.table)
         self.save_array(f"{name}-slots", file.slots)
 
@@ -105,6 +101,10 @@ class Run:
     def load_table(self, name: str) -> Table:
         with self.store.read(name) as stream:
             return load_table(stream)
+
+    def table_parts(self, name: str) -> Iterator[Table]:
+        with self.store.read(name) as stream:
+            yield from load_parts(stream)
 
     def save_table(self, name: str, table: Table) -> None:
         with self.store.write(name) as stream:
@@ -124,5 +124,5 @@ class Run:
         return range(1, self.summary.design.imputations + 1)
 
 
-def _file_name(control: bool, imputation: int, synthesis: int) -> str:
+def file_name(control: bool, imputation: int, synthesis: int) -> str:
     return f"{'control' if control else 'main'}/{imputation}/synthetic-{synthesis}"

@@ -6,24 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..names import CODE_WORDS, DISTRICT_WORDS, SCHOOL_WORDS, vocabulary, words
 from ..profile.facts import Facts, type_of
 from ..table import Column, Table, TextColumn
 from . import combine, rows, values
 from .columns import compact
-from .recipe import Filter, Join, Recipe, Stack, Step, tables_used
+from .recipe import Join, Recipe, Stack, Step, tables_used
 from .report import ColumnOutline, RecipeReport, StepReport, TableOutline
+from .selection import Selection
 from .tally import Tally
 
 MOST_OUTLINED_VALUES = 60
-# Enrolment by these is published anyway. A filter on any other column tells something about people.
-_PUBLIC_WORDS = CODE_WORDS | DISTRICT_WORDS | SCHOOL_WORDS
-_PUBLIC_WORDS |= vocabulary(
-    """grade gr level year yr academic sy term semester wave cohort subject content area test tested
-    assessment administration valid case name county region state type emh"""
-)
-# Alone these could be anything, such as an achievement level or a list of students.
-_VAGUE_WORDS = CODE_WORDS | vocabulary("level type name test tested assessment case")
 
 _ON_ONE_TABLE: dict[str, Callable[[Any, Table, Tally], Table]] = {
     "filter": rows.filter_rows,
@@ -46,7 +38,7 @@ def follow_recipe(
     `chosen_by` carries over `RecipeReport.chosen_by` for sources that other recipes made.
     """
     tables = {name: sources[name] for name in recipe.tables}
-    chosen = {name: (chosen_by or {}).get(name, ()) for name in recipe.tables}
+    selection = Selection(recipe.tables, chosen_by or {})
     reports = []
     for step in recipe.steps:
         tally = Tally(tables[step.table].rows if step.table in tables else 0)
@@ -56,14 +48,14 @@ def follow_recipe(
             reports.append(StepReport(**vars(tally), problem=str(error)))
             break
         before = _outline(tables[step.table], [getattr(step, "column", "")])
+        selection.follow(step, tables[step.table], table, tally)
         tables[step.table] = Table(compact(column) for column in table)
-        chosen[step.table] += _selection(step, chosen, table.rows / max(tally.rows_in, 1))
         reports.append(StepReport(**vars(tally), rows_out=table.rows, before=before))
     kernel = recipe.tables[0]
     return tables[kernel], RecipeReport(
         steps=tuple(reports),
         tables={name: _outline(table, table.names) for name, table in tables.items()},
-        chosen_by=tuple(dict.fromkeys(chosen[kernel])),
+        chosen_by=selection.chosen_by(kernel),
     )
 
 
@@ -76,20 +68,6 @@ def _apply(step: Step, tables: Mapping[str, Table], tally: Tally) -> Table:
     if isinstance(step, Join):
         return combine.join(step, tables, tally)
     return _ON_ONE_TABLE[step.kind](step, tables[step.table], tally)
-
-
-def _selection(step: Step, chosen: Mapping[str, tuple[str, ...]], kept: float) -> tuple[str, ...]:
-    """What this step tells about the people who are left in its table."""
-    if isinstance(step, Stack):
-        return tuple(reason for other in step.others for reason in chosen[other])
-    if isinstance(step, Join) and step.unmatched == "drop" and kept < 1:
-        # Being on another table's list, say of homeless students, is a filter too.
-        return chosen[step.other] or (step.other,) * (kept < 0.9)
-    if isinstance(step, Filter) and kept < 1:
-        parts = {word for word in words(step.column) if not word.isdigit()}
-        public = parts <= _PUBLIC_WORDS and not parts <= _VAGUE_WORDS
-        return () if public else (step.column,)
-    return ()
 
 
 def _outline(table: Table, with_values: Iterable[str]) -> TableOutline:

@@ -115,7 +115,7 @@ def widen(step: Widen, table: Table, tally: Tally) -> Table:
         tally.notes.append(f"{lacking} without a row for every value: those cells are empty.")
     chosen = {column.name for column in columns_of(table, step.columns)}
     suffixes = [_suffix(source.value_labels.get(value, value)) for value in values]
-    wide, spread = Table([]), []
+    wide, spread, disputes = Table([]), [], []
     for column in table:
         if column.name == source.name:
             continue
@@ -131,10 +131,11 @@ def widen(step: Widen, table: Table, tally: Tally) -> Table:
             continue
         wide = with_new_column(wide, once)
         if disputed:
-            tally.warnings.append(
-                f"“{column.name}” differs between the rows of {counted(disputed, 'key')}. "
-                "The first row's value is kept."
-            )
+            disputes.append(f"“{column.name}” ({counted(disputed, 'key')})")
+    if disputes:
+        tally.warnings.append(
+            f"Where a key's rows disagree, the first row's value is kept: {', '.join(disputes)}."
+        )
     if not spread:
         raise InputError("No column differs between a key's rows. Choose the columns to spread.")
     tally.notes.append(f"Spread into {counted(len(values), 'column')} each: {listed(spread)}.")

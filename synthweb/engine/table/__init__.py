@@ -1,7 +1,7 @@
 """The engine's table: named columns of integer codes and float arrays."""
 
 from .columns import BLANK, CategoryColumn, Column, NumberColumn, TextColumn
-from .storage import load_table, save_table
+from .storage import load_parts, load_table, save_table
 from .table import Table
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "NumberColumn",
     "Table",
     "TextColumn",
+    "load_parts",
     "load_table",
     "save_table",
 ]

@@ -1,6 +1,7 @@
 """Tables as Arrow streams, the form in which steps hand them to each other."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import IO, Any
 
@@ -10,6 +11,8 @@ import pyarrow as pa
 from .columns import CategoryColumn, Column, NumberColumn, TextColumn
 from .table import Table
 
+VERSION = 1
+CELLS_IN_A_PART = 2_000_000
 KINDS: dict[str, type[Column]] = {
     "category": CategoryColumn,
     "number": NumberColumn,
@@ -29,19 +32,39 @@ def save_table(table: Table, stream: IO[bytes]) -> None:
             else:
                 description[attribute.name] = value
         descriptions.append(description)
-    batch = pa.record_batch(arrays, metadata={"columns": json.dumps(descriptions)})
+    metadata = {"version": str(VERSION), "columns": json.dumps(descriptions)}
+    batch = pa.record_batch(arrays, metadata=metadata)
+    rows = max(1_000, CELLS_IN_A_PART // max(len(descriptions), 1))
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with pa.ipc.new_stream(stream, batch.schema, options=options) as writer:
-        writer.write_batch(batch)
+        for start in range(0, max(batch.num_rows, 1), rows):
+            writer.write_batch(batch.slice(start, rows))
 
 
 def load_table(stream: IO[bytes]) -> Table:
-    batch = pa.ipc.open_stream(stream).read_next_batch()
+    reader = pa.ipc.open_stream(stream)
+    pieces = reader.read_all().columns
+    # Each column's pieces are let go as they are joined, so the table is never held twice.
+    joined = (_joined(pieces.pop(0)) for _ in reader.schema)
+    return _table(reader.schema, joined)
+
+
+def load_parts(stream: IO[bytes]) -> Iterator[Table]:
+    """The table's rows in order, a bounded number at a time."""
+    for batch in pa.ipc.open_stream(stream):
+        yield _table(batch.schema, iter(batch.columns))
+
+
+def _joined(pieces: pa.ChunkedArray) -> pa.Array:
+    return pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
+
+
+def _table(schema: pa.Schema, arrays: Iterator[pa.Array]) -> Table:
     descriptions = [
         {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
-        for stored in json.loads(batch.schema.metadata[b"columns"])
+        for stored in json.loads(schema.metadata[b"columns"])
     ]
-    for key, array in zip(batch.schema.names, batch.columns, strict=True):
+    for key, array in zip(schema.names, arrays, strict=True):
         position, attribute = key.split(".")
         descriptions[int(position)][attribute] = array if attribute == "text" else array.to_numpy()
     return Table(KINDS[description.pop("kind")](**description) for description in descriptions)

@@ -11,7 +11,23 @@ ROWS = 300
 rng = random.Random(4)
 GIVEN = ["Maria", "James", "Aaliyah", "Wei", "Noah", "Fatima", "Olivia", "Diego", "Emma", "Kofi"]
 SYLLABLES = ["ka", "lo", "mi", "ran", "tes", "vo", "du", "bel", "or", "shi"]
-TOPICS = ["moved", "away", "after", "his", "mother", "lost", "her", "job", "and", "needs", "help", "with", "reading", "at", "home"]
+TOPICS = [
+    "moved",
+    "away",
+    "after",
+    "his",
+    "mother",
+    "lost",
+    "her",
+    "job",
+    "and",
+    "needs",
+    "help",
+    "with",
+    "reading",
+    "at",
+    "home",
+]
 
 
 def each(make):

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from synthweb.engine.pipeline.run import PUBLIC_USE
 from synthweb.engine.read import frame_from_table
 from tests.support.synthesis import files_of, frames_of, icc, run_of, schools
 
@@ -63,7 +64,7 @@ def test_public_use_file_is_the_restricted_one_coarsened(real):
     run = run_of(
         real, design="selective", selective={"keys": ["sex"], "rate": 0.2, "public_use": public}
     )
-    (restricted,), coarse = frames_of(run), frame_from_table(run.public_use())
+    (restricted,), coarse = frames_of(run), frame_from_table(run.load_table(PUBLIC_USE))
     assert "prior" not in coarse
     assert (coarse.score % 10 == 0).all()
     assert (coarse.score - restricted.score).abs().max() <= 5

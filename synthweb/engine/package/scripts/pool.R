@@ -119,6 +119,11 @@ pool <- function(outcome, terms, family = "gaussian", cluster = NA) {
   })
   q <- sapply(fits, `[[`, "q"); u <- sapply(fits, `[[`, "u"); df <- min(sapply(fits, `[[`, "df"))
   total <- sapply(seq_len(nrow(q)), function(j) combine(q[j, ], u[j, ], df))
+  clustered <- !is.na(cluster) || design$survey_cluster %in% names(all[[1]])
+  if (clustered) total[2, ] <- pmin(total[2, ], df)
+  if (design$imputed_once == "True") {
+    message("Values were imputed only once, so intervals omit that error.")
+  }
   estimate <- unname(rowMeans(q)); se <- sqrt(total[1, ]); margin <- qt(0.975, total[2, ]) * se
   data.frame(
     term = c("Intercept", unlist(names, use.names = FALSE)), estimate, se, df = total[2, ],

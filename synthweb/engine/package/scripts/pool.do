@@ -14,6 +14,7 @@ local text varnames(1) stringcols(_all) bindquotes(strict) encoding("utf-8") cle
 import delimited using "files.csv", `text'
 local rule = rule[1]
 local k = real(size_ratio[1])
+if imputed_once[1] == "True" display "Values were imputed only once, so intervals omit that error."
 local M = _N
 local m = real(imputation[_N])
 local r = `M' / `m'
@@ -137,6 +138,7 @@ mata:
 real rowvector combine(real colvector q, real colvector u, string scalar rule,
     real scalar m, real scalar k, real scalar df)
 {
+    most = (st_local("survey_cluster") == "" ? . : df)
     M = rows(q); r = M / m; ubar = k * mean(u); b = variance(q :- q[1])
     if (min(u) == 0) return((., ., ., ., .))
     if (rule == "single") total = mean(u)
@@ -164,6 +166,7 @@ real rowvector combine(real colvector q, real colvector u, string scalar rule,
             df = (m - 1) * (1 + ubar / a)^2
         }
     }
+    df = min((df, most))
     margin = sqrt(total) * (df < 1e10 ? invttail(df, 0.025) : invnormal(0.975))
     return((mean(q), sqrt(total), df, mean(q) - margin, mean(q) + margin))
 }

@@ -127,6 +127,8 @@ def pool(outcome: str, terms: list[str], family: str, cluster: str | None) -> pd
         fits.append(fit(frame, y, x, logit, cluster))
     q, u, dfs = (np.array(part) for part in zip(*fits, strict=True))
     total, df = np.array([combine(q[:, j], u[:, j], dfs.min()) for j in range(q.shape[1])]).T
+    if cluster or DESIGN["survey_cluster"] in frames[0]:
+        df = np.minimum(df, dfs.min())
     table = pd.DataFrame({"estimate": q.mean(axis=0), "se": np.sqrt(total), "df": df}, x.columns)
     margin = stats.t.ppf(0.975, df) * table.se
     return table.assign(low=table.estimate - margin, high=table.estimate + margin)
@@ -137,5 +139,7 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     family = sys.argv[3] if len(sys.argv) > 3 else "gaussian"
     cluster = sys.argv[4] if len(sys.argv) > 4 else None
+    if DESIGN["imputed_once"]:
+        print("Values were imputed only once, so intervals omit that error.", file=sys.stderr)
     pooled = pool(sys.argv[1], sys.argv[2].split(","), family, cluster)
     print(pooled.to_csv(index_label="term", float_format="%.8g"), end="")

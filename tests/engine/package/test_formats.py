@@ -1,0 +1,111 @@
+import csv
+import io
+from dataclasses import replace
+from datetime import date, datetime
+
+import pandas as pd
+import pyarrow.parquet as parquet
+import pyreadstat
+import pytest
+
+from synthweb.engine.package.csv_format import csv_chunks
+from synthweb.engine.package.formats import FORMATS, MARK, legal_names, sas_formats
+from synthweb.engine.package.variables import Variable
+from synthweb.engine.table import Table
+from tests.support.tables import column_of, table_of
+
+LONG = "a_column_name_that_is_far_too_long_for_stata_or_for_sas_or_even_for_spss"
+READERS = {"stata": pyreadstat.read_dta, "spss": pyreadstat.read_sav, "sas": pyreadstat.read_xport}
+RACES = {"1": "White", "2": "Other", "9": "Refused", "7": "Held by nobody"}
+TABLE = Table(
+    [
+        *table_of(
+            school=["007", "012", ""],
+            language=["Español", "", "None"],
+            score=["410.5", "N", ""],
+            born=["2011-02-03", "", "1959-12-31"],
+            seen=["2020-01-01 10:30:00", "", "2020-01-02 00:00:00"],
+            nothing=["", "", ""],
+            **{f"{LONG}_1": [1, 2, 3], f"{LONG}_2": [4, 5, 6]},
+        ),
+        replace(
+            column_of(["1", "2", "9"], "race", type="category", codes=["9"]),
+            label="Race of the student",
+            value_labels=RACES,
+        ),
+    ]
+)
+
+
+def held(series):
+    return [None if pd.isna(value) or value == "" else value for value in series]
+
+
+def read_back(kind):
+    stream = io.BytesIO(FORMATS[kind].write(TABLE, MARK))
+    return READERS[kind](stream, **{"user_missing": True} if kind == "spss" else {})
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_another_program_reads_the_values_and_labels(kind):
+    frame, about = read_back(kind)
+    assert held(frame.school) == ["007", "012", None]
+    assert held(frame.language) == ["Español", None, "None"]
+    assert held(frame.score) == [410.5, None, None]
+    assert held(frame.score_code) == [None, "N", None]
+    assert held(frame.born) == [date(2011, 2, 3), None, date(1959, 12, 31)]
+    assert held(frame.seen) == [datetime(2020, 1, 1, 10, 30), None, datetime(2020, 1, 2)]
+    assert held(frame.nothing) == [None] * 3
+    assert held(frame.race) == [1, 2, 9]
+    names = FORMATS[kind].names(TABLE.names)
+    assert [held(frame[names[f"{LONG}_{n}"]]) for n in (1, 2)] == [[1, 2, 3], [4, 5, 6]]
+    assert about.column_names_to_labels["race"] == "Race of the student"
+    assert about.file_label == MARK
+
+
+@pytest.mark.parametrize("kind", ["stata", "spss"])
+def test_only_the_labels_of_released_values_are_written(kind):
+    assert read_back(kind)[1].variable_value_labels["race"] == {
+        1: "White",
+        2: "Other",
+        9: "Refused",
+    }
+
+
+def test_spss_is_told_the_missing_codes():
+    assert read_back("spss")[1].missing_ranges == {"race": [{"lo": 9, "hi": 9}]}
+
+
+def test_sas_gets_its_value_labels_as_a_table():
+    variables = [Variable(column) for column in TABLE]
+    for variable in variables:
+        variable.add(TABLE[variable.name])
+    frame, _ = pyreadstat.read_xport(io.BytesIO(sas_formats(variables)))
+    assert frame.values.tolist() == [["raceF", "N", code, RACES[code]] for code in "129"]
+    assert sas_formats(variables[:2]) is None
+
+
+def test_parquet_keeps_names_types_and_labels():
+    table = parquet.read_table(io.BytesIO(FORMATS["parquet"].write(TABLE, MARK)))
+    assert table["school"].to_pylist() == ["007", "012", None]
+    assert table["born"].to_pylist()[0] == date(2011, 2, 3)
+    assert f"{LONG}_2" in table.column_names
+    assert table.schema.field("race").metadata[b"label"] == b"Race of the student"
+    assert table.schema.metadata[b"synthetic"] == MARK.encode()
+
+
+def test_names_stay_distinct_and_legal():
+    names = ["a b", "a_b", "A_B", "2019", "if", "été", "学校", "姓名", LONG, f"{LONG}x"]
+    legal = legal_names(names, 32)
+    assert legal["a_b"] == "a_b"
+    assert len({name.lower() for name in legal.values()}) == len(names)
+    assert all(n.isascii() and n.isidentifier() and len(n) <= 32 for n in legal.values())
+
+
+def test_a_formula_stays_text_and_a_number_stays_a_number():
+    cells = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "-8", "-", "a,b", "a;=1"]
+    text = b"".join(csv_chunks([Table([column_of(cells, "=name", type="category")])])).decode()
+    assert [cell for (cell,) in csv.reader(io.StringIO(text))] == [
+        *("'=name", "'=1+1", "'+SUM(A1)", "'-2+3", "'@cmd"),
+        *("-8", "-", "a,b", "a;=1"),
+    ]
