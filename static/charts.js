@@ -4,10 +4,13 @@
 (() => {
   // Without the last of these, Plotly offers to send the chart's data to its cloud.
   const config = { responsive: true, displayModeBar: false, showSendToCloud: false };
+  // Plotly adds inline styles for maps, which the page's policy refuses, unless this id is taken.
+  const MAP_STYLES = "17ae9e42e4fa3e7c06fe95ec91b1119e5a4c05dc79afabe050bbaba88da47580";
   let library;
 
   function loadLibrary(source) {
     library ??= new Promise((onload, onerror) => {
+      document.head.append(Object.assign(document.createElement("meta"), { id: MAP_STYLES }));
       document.head.append(Object.assign(document.createElement("script"), { src: source, onload, onerror }));
     });
     return library;

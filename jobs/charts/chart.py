@@ -6,6 +6,7 @@ serve. The tests validate them against those classes.
 
 import html
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +18,7 @@ Json = dict[str, Any]
 Values = Sequence[float | None]
 
 INK, MUTED, GRID = "#17222f", "#526071", "#e6eaef"
-LONGEST_LABEL = 44
+LONGEST_LABEL = 56
 ABSENT = "\N{EN DASH}"
 
 
@@ -84,7 +85,10 @@ def finite(values: Iterable[float | None]) -> list[float | None]:
 
 
 def spell(value: float | None, fmt: str) -> str:
-    return format(value, fmt) if value is not None and math.isfinite(value) else ABSENT
+    if value is None or not math.isfinite(value):
+        return ABSENT
+    text = format(value, fmt)
+    return text if re.search("[1-9]", text) else text.lstrip("+-")
 
 
 def value_axis(title: str, fmt: str) -> Json:
@@ -95,6 +99,7 @@ def value_axis(title: str, fmt: str) -> Json:
         "fixedrange": True,
         "gridcolor": GRID,
         "zeroline": False,
+        "ticklabelstandoff": 5,
         "hoverformat": fmt,
         "tickformat": "~%" if fmt.endswith("%") else ",~r",
     }

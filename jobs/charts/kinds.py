@@ -157,7 +157,8 @@ def heat_map(
         "zmin": -most if signed else 0,
         "zmax": most,
         "colorscale": [[n / (len(shades) - 1), shade] for n, shade in enumerate(shades)],
-        "colorbar": {"thickness": 10, "outlinewidth": 0, **_ticks(fmt)},
+        # Plotly's colour bar needs inline styles, which the pages' security policy refuses.
+        "showscale": False,
         "xgap": 2,
         "ygap": 2,
         "hoverongaps": False,
@@ -173,6 +174,7 @@ def heat_map(
         "xaxis": label_axis("", columns),
         "yaxis": label_axis("", rows, downwards=True),
     }
+    note += f" The deepest orange is {most:g}" + f", and the deepest blue -{most:g}" * signed + "."
     table = [[row, *line] for row, line in zip(rows, cells, strict=True)]
     return Chart(
         title=title, note=note, traces=[trace], layout=layout, header=[label, *columns], rows=table
@@ -259,10 +261,6 @@ def _rule(axis: str, at: float | None) -> list[Json]:
     other = "y" if axis == "x" else "x"
     place = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
     return [{"type": "line", "line": {"color": MUTED, "width": 1, "dash": "dot"}, **place}]
-
-
-def _ticks(fmt: str) -> Json:
-    return {"tickformat": value_axis("", fmt)["tickformat"]}
 
 
 def _height(labels: Sequence[str], series: Sequence[Series]) -> int:

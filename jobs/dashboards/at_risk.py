@@ -19,7 +19,9 @@ def headline(figure: AtRisk | None) -> dict[str, str]:
         "Matched exactly in any file": count(figure.exact),
         "Exact matches by chance": count(figure.exact_expected),
         "Nearly matched": count(figure.near),
-        "Near matches by chance": count(figure.near_expected),
+        "Near matches by chance": "none seen"
+        if figure.near_expected == 0
+        else count(figure.near_expected),
     }
 
 

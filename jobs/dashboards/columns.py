@@ -155,7 +155,10 @@ def odds_chart(levels: Sequence[Odds], most: int) -> Chart:
 
 
 def _clearest(levels: Sequence[Odds]) -> list[Odds]:
-    return sorted(levels, key=lambda o: -clearness(math.log(o.odds_ratio or 1), o.log_noise))
+    def rank(level: Odds) -> tuple[float, float]:
+        return clearness(math.log(level.odds_ratio or 1), level.log_noise)
+
+    return sorted(levels, key=rank, reverse=True)
 
 
 def _reach(level: Odds) -> float:

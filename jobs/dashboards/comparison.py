@@ -1,7 +1,7 @@
 """Runs side by side, and on a map of risk against utility."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from statistics import fmean
 from typing import Any
 
 from django.utils.html import format_html
@@ -15,7 +15,7 @@ from ..charts.chart import ABSENT
 from ..models import Run
 from ..templatetags.components import badge
 
-MOST_OF_LIMIT = 2
+MOST_OF_LIMIT = 3
 MOST_SETTINGS = 100
 
 
@@ -25,32 +25,36 @@ def risk_utility_map(overviews: Mapping[Run, Overview]) -> Chart:
             return "Risk blocks release"
         return "Utility fails" if overview.utility_verdict == "fail" else "Passes both"
 
+    places = defaultdict(list)
+    for run, overview in reversed(list(overviews.items())):
+        place = _limit_used(overview.utility), _limit_used(overview.risk)
+        places[outcome(overview), *place].append(str(run.number))
     points = [
-        Point(f"Run {run.number}", _limits_used(o.utility), _limits_used(o.risk), outcome(o))
-        for run, o in overviews.items()
+        Point(f"Run{'s' * (len(runs) > 1)} {', '.join(runs)}", x, y, series)
+        for (series, x, y), runs in sorted(places.items())
     ]
     return scatter(
         "Risk against utility lost",
-        sorted(points, key=lambda point: point.series),
+        points,
         x="Utility lost",
         y="Risk",
         label="Run",
-        fmt=".1%",
+        fmt=".0%",
+        reference=1,
         note=(
-            "Lower left is better. Each axis averages its checks' figures as shares of their "
-            "limits, counting none as more than double. Sampling noise is included."
+            "Lower left is better. Each axis is the worst check, beyond chance, as a share of the "
+            f"limit at which it fails. Whatever is past {MOST_OF_LIMIT:.0%} is drawn there."
         ),
     )
 
 
-def _limits_used(checks: Iterable[Check]) -> float:
-    shares = []
+def _limit_used(checks: Iterable[Check]) -> float:
+    shares = [0.0]
     for check in checks:
-        best = 1 if check.definition.unit == "ratio" else 0
-        limit = (check.warn if check.fail is None else check.fail) or 0
-        excess = max((check.value or 0) - best, 0)
-        shares.append(min(excess / max(limit - best, 1e-9), MOST_OF_LIMIT))
-    return fmean(shares or [0])
+        if check.fail is not None and check.low is not None:
+            best = 1 if check.definition.unit == "ratio" else 0
+            shares.append((check.low - best) / max(check.fail - best, 1e-9))
+    return round(min(max(shares), MOST_OF_LIMIT), 2)
 
 
 def side_by_side(overviews: Mapping[Run, Overview]) -> list[Table]:

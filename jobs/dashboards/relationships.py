@@ -21,7 +21,7 @@ def relationships(report: Report, menus: Menus) -> View:
         return View("There is no pair of columns to compare.")
     stats = {
         "k-marginal score": spell(utility.k_marginal, ".0f"),
-        "A second real sample's": spell(utility.k_marginal_by_chance, ".0f"),
+        "Score by chance": spell(utility.k_marginal_by_chance, ".0f"),
     }
     if model := utility.propensity:
         stats |= {
@@ -45,7 +45,9 @@ def _correlations(utility: UtilityFigures) -> list[Table]:
     gaps = {(c.first, c.second): (c.synthetic or 0) - (c.real or 0) for c in utility.correlations}
     names = _worst_columns(gaps)
     return [
-        _map("Real correlations", names, real, most=1, signed=True, note="Between the numbers."),
+        _map(
+            "Real correlations", names, real, most=1, signed=True, note="For every pair of numbers."
+        ),
         _map(
             "Synthetic minus real correlations",
             names,

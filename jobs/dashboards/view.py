@@ -59,9 +59,10 @@ def with_noise(name: str, figures: Iterable[tuple[float | None, float | None]]) 
     return Series(name, [value for value, _ in pairs], low, high)
 
 
-def clearness(value: float | None, noise: float | None) -> float:
+def clearness(value: float | None, noise: float | None) -> tuple[float, float]:
     """How far a difference stands out from its noise. The worst cases sort highest."""
-    return abs(value or 0) - TWO_SIDED_95 * (noise or 0)
+    size = abs(value or 0)
+    return max(size - TWO_SIDED_95 * (noise or 0), 0), size / (noise or 1)
 
 
 def amount(value: float | None) -> str:

@@ -26,7 +26,7 @@ def _scale(definition: Definition) -> int:
 
 
 class PolicyForm(forms.Form):
-    small_group = _size("A group is small below", "Nothing may be learned of such a group's own.")
+    small_group = _size("A group is small below", "The files must not reveal such a group's data.")
     k_anonymity = _size("Kept values must be shared by", "For columns that are released unchanged.")
     suppress_below = _size("Today, cells are suppressed below", "Used only for the comparison.")
     reason = forms.CharField(label="Reason for the change", max_length=2000, widget=paragraph())

@@ -185,6 +185,13 @@ RISK = {
         "count", 0, 0,
         "Kept values are real, so synthesis does nothing to protect a rare combination.",
     ),
+    "rare_levels": Definition(
+        "Rare categories",
+        "Do the files name a category that only a few real people have?",
+        "Levels that appear in any file although fewer people than the policy's size hold them.",
+        "count", 0, None,
+        "A rare level shows that someone has it, though not who. That may be harmless.",
+    ),
     "match_risk": Definition(
         "Finding a person's row",
         "Could an intruder who knows the keys pick the row that stands for a person?",
@@ -229,7 +236,7 @@ RISK = {
         "Averaging small groups",
         "Does averaging all the files reveal the people in a small school or group?",
         "The correlation between small groups' real and averaged synthetic means, given their "
-        "district and kept columns, less what the control shows of people who were held out.",
+        "district, kept columns and grades, less what the control shows of people held out.",
         "number", 0.15, 0.3,
         "A correlation of 0.3 explains a tenth of what is private to a small group.",
     ),
@@ -244,6 +251,25 @@ RISK = {
 }  # fmt: skip
 
 CHECKS = UTILITY | RISK
+
+# What a failure means, for someone who reads nothing else.
+ALARMS = {
+    "identifiers": "Real ids or names are in the files.",
+    "copies": "Real records are copied into the files.",
+    "closeness": "Some rows are near copies of real records.",
+    "exact_matches": "People who are easy to recognise are reproduced exactly.",
+    "near_matches": "People who are easy to recognise are almost reproduced.",
+    "uniques": "People who stand out in the real data stand out in the files too.",
+    "k_anonymity": "The columns that are released unchanged single people out.",
+    "match_risk": "An intruder could find the row that stands for a person.",
+    "attribution": "An intruder could read off people's sensitive values.",
+    "voting": "The files together give away people's sensitive values.",
+    "reconstruction": "An intruder could rebuild a sensitive column.",
+    "uniform_groups": "The files show groups in which everyone shares a sensitive value.",
+    "membership": "An intruder could tell who was in the real data.",
+    "averaging": "Averaging the files reveals the people in small groups.",
+    "differencing": "Subtracting an earlier release reveals the people who joined or left.",
+}
 
 
 def threshold_of(name: str, policy: Policy) -> Threshold:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..record import Record
 from ..spec.evidence import Policy
-from .catalogue import CHECKS, RISK, Definition, threshold_of
+from .catalogue import ALARMS, CHECKS, RISK, Definition, threshold_of
 
 # The chance that noise alone puts one check's interval above the truth. With some fifteen checks
 # of each kind, a release that sits exactly on every threshold would still rarely fail.
@@ -53,8 +53,9 @@ class Check(Record):
 
     @property
     def objection(self) -> str:
-        outcome = "was not run" if self.status is Status.NOT_RUN else "failed"
-        return f"The check “{self.title}” {outcome}. {self.finding}"
+        if self.status is Status.NOT_RUN:
+            return f"The check “{self.title}” was not run. {self.finding}"
+        return f"{ALARMS.get(self.name, f'The check “{self.title}” failed.')} {self.finding}"
 
     def under(self, policy: Policy) -> "Check":
         """Only what noise cannot explain counts, but a risk that may be a failure warns."""
@@ -97,7 +98,14 @@ def worst(name: str, readings: Iterable[Reading]) -> Check | None:
     if not usable:
         return None
     z = critical_value(len(usable))
-    top = max(usable, key=lambda r: r.value - r.allowance - z * r.noise)
+
+    def rank(reading: Reading) -> tuple[float, float]:
+        """If noise explains them all: a distortion's most surprising, an attack's most certain."""
+        excess = reading.value - reading.allowance
+        low = excess - z * reading.noise
+        return max(low, 0), low if name in RISK else excess / (reading.noise or 1)
+
+    top = max(usable, key=rank)
     low, high = top.value - top.allowance - z * top.noise, top.value + z * top.noise
     if CHECKS[name].unit == "share" and name in RISK:
         high = min(high, 1)

@@ -1,13 +1,14 @@
 """What to change when a check goes badly, as a spec that is ready to run."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from ..plan.summary import PlanSummary, Treatment
 from ..spec import MethodName, Role, Spec
 from ..spec.evidence import Policy
+from ..wording import listed
 from .checks import Check, Status
 from .report import Report
 from .risk.figures import NEGLIGIBLE
@@ -136,7 +137,9 @@ def _pool_levels(case: Case, check: Check) -> Iterator[Remedy]:
             changes[name] = {"merge_levels": merged | {POOLED: (*merged.get(POOLED, ()), *parts)}}
     if changes:
         effect = f"Levels held by under {RARE_SHARE:.0%} become one, and can no longer be compared."
-        yield Remedy(f"Pool rare levels of {_listed(changes)}", effect, case.with_columns(changes))
+        yield Remedy(
+            f"Pool rare levels of {listed(list(changes))}", effect, case.with_columns(changes)
+        )
 
 
 def _merge_groups(case: Case, check: Check) -> Iterator[Remedy]:
@@ -149,7 +152,7 @@ def _synthesise_kept(case: Case, check: Check) -> Iterator[Remedy]:
     kept = [name for name, column in case.spec.columns.items() if column.role is Role.KEEP]
     if names := [name for name in kept if name in check.columns] or kept:
         spec = case.with_columns({name: {"role": Role.SYNTHESISE} for name in names})
-        yield Remedy(f"Synthesise {_listed(names)}", "Real values no longer mark out a row.", spec)
+        yield Remedy(f"Synthesise {listed(names)}", "Real values no longer mark out a row.", spec)
 
 
 def _subsample(case: Case, check: Check) -> Iterator[Remedy]:
@@ -206,7 +209,7 @@ def _first(case: Case, check: Check) -> Iterator[Remedy]:
     if names := [name for name in reversed(check.columns) if name in synthesised]:
         sequence = tuple(dict.fromkeys((*names, *case.spec.visit_sequence)))
         effect = "A column that is drawn early inherits no errors from the others."
-        yield Remedy(f"Draw {_listed(names)} first", effect, case.changed(visit_sequence=sequence))
+        yield Remedy(f"Draw {listed(names)} first", effect, case.changed(visit_sequence=sequence))
 
 
 def _tree(case: Case, check: Check) -> Iterator[Remedy]:
@@ -214,12 +217,7 @@ def _tree(case: Case, check: Check) -> Iterator[Remedy]:
     if names := [name for name in check.columns if name in synthesised]:
         spec = case.with_columns({name: {"method": MethodName.CART} for name in names})
         effect = "A tree follows irregular patterns, but loses the differences between groups."
-        yield Remedy(f"Use CART for {_listed(names)}", effect, spec)
-
-
-def _listed(names: Iterable[str]) -> str:
-    first, *others = names
-    return f"“{first}”" + (f" and {len(others)} more" if others else "")
+        yield Remedy(f"Use CART for {listed(names)}", effect, spec)
 
 
 _COPYING = (_larger_leaves, _default_method, _synthesise_kept, _minimum_size, _coarsen, _subsample)
@@ -232,6 +230,7 @@ _FLATTENED = (_default_method, _smaller_minimum, _first, _drop)
 OFFERS: dict[str, tuple[Offer, ...]] = {
     "identifiers": (_drop,),
     "exact_matches": (_delete_matches, *_COPYING, _fewer_files),
+    "rare_levels": (_minimum_size, _pool_levels, _drop),
     "k_anonymity": (_synthesise_kept, _coarsen, _pool_levels),
     **dict.fromkeys(("copies", "closeness", "near_matches", "membership"), _COPYING),
     **dict.fromkeys(("uniques", "match_risk"), _SINGLING_OUT),

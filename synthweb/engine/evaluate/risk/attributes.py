@@ -24,7 +24,7 @@ from .figures import Attack, Attribution, UniformGroups
 CHECKS = ("attribution", "voting", "reconstruction", "uniform_groups")
 NEARLY_ALL = 0.9
 SMALLEST_GROUP = 2
-UNCOMMON = "people without the commonest value"
+UNCOMMON = "people with an uncommon value"
 
 
 @dataclass(frozen=True)
@@ -154,9 +154,11 @@ def _attack(
             SMALL_GROUPS: known & small,
         }
         shares = _shares(table, cells.real, truth)
+        # Where no row has a person's keys, the intruder falls back on the files as a whole.
+        overall = table.sum(axis=0) / table.sum()
         voted = _vote(table)[cells.real] == truth
         successes = {
-            "attribution": shares,
+            "attribution": np.where(table.any(axis=1)[cells.real], shares, overall[truth]),
             "voting": voted,
             "reconstruction": _naive_bayes(cells, singly, margins)[cells.real] == truth,
         }

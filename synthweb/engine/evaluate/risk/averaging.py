@@ -96,7 +96,8 @@ def _changed_people(now: Sample, then: Sample, cells: Cells, features: list[Feat
 
 def _features(study: Study) -> list[Feature]:
     """A rare trait is left out if it can be, as one coincidence would make its correlation."""
-    names = [name for name in (*study.outcomes, *study.synthesised) if name in study.synthesised]
+    hidden = set(study.synthesised) - set(study.offered)
+    names = [name for name in (*study.outcomes, *study.synthesised) if name in hidden]
     features = features_of(study, list(dict.fromkeys(names))[: 2 * MOST_FEATURES])
 
     def varied(feature: Feature) -> bool:
@@ -126,10 +127,10 @@ def _means(
 def _public_knowledge(
     study: Study, features: list[Feature], cells: Cells, small: np.ndarray
 ) -> list[np.ndarray]:
-    """What may fairly be known of each group: the state, its districts and its kept columns."""
+    """What may fairly be known of each group: the state, its districts, kept columns and grades."""
     real, limit = study.real, study.evidence.policy.small_group
     outer = [study.group_cells[name] for name in study.groups[:-1]]
-    kept = [Cells(real, [name]) for name in study.kept if name in study.columns]
+    kept = [Cells(real, [name]) for name in (*study.kept, *study.offered) if name in study.columns]
     known = np.zeros((1 + len(outer) + bool(kept), len(features), len(small)))
     for i, feature in enumerate(features):
         values = feature.of(real)
@@ -219,6 +220,8 @@ def _judge(check: str, found: list[Found], outsiders: list[Found], groups: str) 
             f"{over} {groups}, the files' averages correlate with the truth at "
             f"{r:.2f} for {figure.target}{WITH_EARLIER * figure.with_earlier}."
         )
+        if r > 0 >= at_least(figure, size, z):
+            finding += " Over so few, chance can do as much."
         noise = max(r - at_least(figure, size, z), 0) / z
         readings.append(Reading(r - general.get(figure.target, 0), noise, finding, columns))
     return worst(check, readings) or nothing_to_attack(

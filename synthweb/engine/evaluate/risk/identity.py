@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ...wording import listed
 from ..checks import Check, counted, not_run, nothing_to_attack
 from ..study import Cells, Sample, Study
 from ..study.cells import count_people
@@ -33,6 +34,25 @@ def check_k_anonymity(study: Study) -> Check:
         rare = ((inside < k) & (inside < sizes(study.groups))).sum()
         finding += f" Within their “{study.groups[-1]}”, {rare:,} do."
     return counted("k_anonymity", (alone < k).sum(), finding, kept)
+
+
+def check_rare_levels(study: Study) -> Check:
+    limit = study.evidence.policy.small_group
+    rare = {}
+    for name in (name for name in study.personal if not study.variables[name].numeric):
+        atoms = study.observed.atoms(name).astype(np.intp)
+        people = count_people(atoms, study.real.persons, len(study.variables[name].atoms))
+        if len(levels := np.flatnonzero((people[:-1] > 0) & (people[:-1] < limit))):
+            rare[name] = levels
+    shown: set[tuple[str, int]] = set()
+    for file in study.files if rare else ():
+        for name, levels in rare.items():
+            counts = np.bincount(file.atoms(name), minlength=len(study.variables[name].atoms))
+            shown.update((name, level) for level in levels[counts[levels] > 0])
+    columns = tuple(sorted({name for name, _ in shown}))
+    finding = f"Of the levels that under {limit} people hold, the files name {len(shown) or 'none'}"
+    where = f", in {listed(columns)}" if shown else ""
+    return counted("rare_levels", len(shown), f"{finding}{where}.", columns)
 
 
 def measure_uniques(

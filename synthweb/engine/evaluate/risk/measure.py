@@ -11,7 +11,7 @@ from .attributes import measure_attributes
 from .averaging import measure_averaging, measure_differencing
 from .copies import check_copies, measure_closeness
 from .excess import NEEDS_CONTROL
-from .identity import check_k_anonymity, measure_match_risk, measure_uniques
+from .identity import check_k_anonymity, check_rare_levels, measure_match_risk, measure_uniques
 from .membership import measure_membership
 
 
@@ -40,6 +40,7 @@ def measure_risk(study: Study, more: Sequence[Check], progress: Callable[[float]
         *at_risk_checks,
         uniques_check,
         check_k_anonymity(study),
+        check_rare_levels(study),
         match_check,
         *attributes.checks,
         membership.check,

@@ -16,6 +16,7 @@ from .variables import COARSE_LEVELS, Variable
 
 MOST_SUBGROUP_COLUMNS = 8
 MOST_PAIRED_FILES = 5
+NOT_OFFERED = 0.3  # of people would fall in an empty cell if they were dealt to groups at random
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,25 @@ class Study:
             return bool(differ < 0.02 * by_chance * seen.sum() and seen.sum() >= 10)
 
         return frozenset(filter(constant, self.columns))
+
+    @cached_property
+    def offered(self) -> tuple[str, ...]:
+        """The keys of which each group offers only some values, as a school does its grades."""
+        if not self.known_groups:
+            return ()
+        cells = self.group_cells[self.groups[-1]]
+        large = cells.people >= self.evidence.policy.small_group
+
+        def offered(name: str) -> bool:
+            bins = len(self.variables[name].coarse)
+            table = np.bincount(
+                cells.real * bins + self.real.coarse(name), None, cells.count * bins
+            )
+            table = table.reshape(-1, bins)[large, :-1]
+            expected = np.outer(table.sum(axis=1), table.sum(axis=0))
+            return bool(expected[table == 0].sum() > NOT_OFFERED * expected.sum())
+
+        return tuple(n for n in self.among(self.evidence.keys) if n in self.personal and offered(n))
 
     @cached_property
     def personal(self) -> tuple[str, ...]:
