@@ -21,8 +21,10 @@ from synthweb.engine.pipeline.local import run_locally
 from synthweb.engine.pipeline.steps import Stage
 from synthweb.engine.plan.summary import DesignRecord
 from synthweb.engine.read import table_from_frame
-from synthweb.engine.spec import Design, MethodName, parse_spec
+from synthweb.engine.spec import Design, MethodName, Spec, parse_spec
 from synthweb.engine.spec.evidence import Analysis
+
+from .timing import print_table
 
 SCHOOLS, SMALLEST, LARGEST = 60, 5, 35
 LOW_INCOME_SHARE = 0.4
@@ -50,7 +52,7 @@ ESTIMANDS = {
 }
 CASES: dict[str, dict[str, Any]] = {
     **{method.value: {"method": method} for method in MethodName},
-    "kept": {"columns": {name: {"role": "keep"} for name in ("low_income",)}},
+    "kept": {"columns": {"low_income": {"role": "keep"}}},
     "full": {"design": "full"},
     "full-double": {"design": "full", "rows": SCHOOLS * (SMALLEST + LARGEST)},
     "subsample": {"subsample": 0.7},
@@ -58,6 +60,7 @@ CASES: dict[str, dict[str, Any]] = {
     "selective": {"design": "selective", "selective": {"keys": ["low_income"]}},
     "swap": {"design": "swap", "selective": {"keys": ["low_income"]}},
 }
+SHARED = ("imputations", "syntheses", "cycles")
 REAL = DesignRecord(
     design=Design.PARTIAL, rule="single", imputations=1, syntheses=1, groups=("school",)
 )
@@ -85,30 +88,28 @@ def sample(rng: np.random.Generator, missing: float) -> pd.DataFrame:
     )
 
 
-def one_run(case: str, missing: float, seed: int) -> Iterator[Pooled]:
-    kernel = table_from_frame(sample(np.random.default_rng(seed), 0 if case == "real" else missing))
+def one_run(case: str, missing: float, seed: int, shared: dict[str, int]) -> Iterator[Pooled]:
+    kernel = table_from_frame(sample(np.random.default_rng(seed), missing))
     tables, design = [kernel], REAL
     if case != "real":
-        spec = parse_spec({"groups": ["school"], **CASES[case]})
+        spec = parse_spec({"groups": ["school"], **shared, **CASES[case]})
         run = run_locally(kernel, spec, seed, skip=(Stage.CONTROL, Stage.EVALUATE, Stage.PACKAGE))
         tables, design = [file.table for file in run.files()], run.summary.design
     for analysis, coefficient, _ in ESTIMANDS.values():
         yield pool_tables(tables, design, analysis)[coefficient]
 
 
-def cells(case: str, missing: float, seeds: range) -> list[str]:
-    """For each estimand: the coverage, the bias over the estimates' standard deviation, and the
-    typical standard error over that standard deviation."""
-    results = [
-        [(p.estimate, p.se, p.low, p.high) for p in one_run(case, missing, s)] for s in seeds
-    ]
-    estimate, se, low, high = np.array(results).transpose(2, 0, 1)
+def row(case: str, missing: float, seeds: range, shared: dict[str, int]) -> list[str]:
+    """For each estimand the coverage, and the bias over the estimates' standard deviation."""
+    start = time.process_time()
+    runs = (one_run(case, missing, seed, shared) for seed in seeds)
+    results = [[(pooled.estimate, pooled.low, pooled.high) for pooled in run] for run in runs]
+    estimate, low, high = np.array(results).transpose(2, 0, 1)
     truth = np.array([value for *_, value in ESTIMANDS.values()])
-    coverage, spread = ((low <= truth) & (truth <= high)).mean(axis=0), estimate.std(axis=0)
-    bias, ratio = (estimate - truth).mean(axis=0) / spread, np.sqrt((se**2).mean(axis=0)) / spread
-    return [
-        f"{100 * c:.1f} ({b:+.2f}, {r:.2f})" for c, b, r in zip(coverage, bias, ratio, strict=True)
-    ]
+    coverage = ((low <= truth) & (truth <= high)).mean(axis=0)
+    bias = (estimate - truth).mean(axis=0) / estimate.std(axis=0)
+    cells = [f"{100 * share:.1f} ({off:+.2f})" for share, off in zip(coverage, bias, strict=True)]
+    return [f"`{case}`", f"{missing:.0%}", *cells, f"{time.process_time() - start:.0f}"]
 
 
 def main() -> None:
@@ -117,15 +118,17 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--missing", type=float, nargs="+", default=[0, 0.3])
+    for setting in SHARED:
+        parser.add_argument(f"--{setting}", type=int, default=getattr(Spec(), setting))
     options = parser.parse_args()
+    shared = {setting: getattr(options, setting) for setting in SHARED}
     seeds = range(options.first_seed, options.first_seed + options.runs)
-    print("| Case | Missing | Runs |", " | ".join(ESTIMANDS), "| CPU seconds |")
-    print("|---" * (len(ESTIMANDS) + 4) + "|")
-    for case in options.cases or ["real", *CASES]:
-        for missing in options.missing[: 1 if case == "real" else None]:
-            start = time.process_time()
-            row = [case, f"{missing:.0%}", str(len(seeds)), *cells(case, missing, seeds)]
-            print("|", " | ".join(row), f"| {time.process_time() - start:.0f} |", flush=True)
+    rows = (
+        row(case, missing, seeds, shared)
+        for case in options.cases or ["real", *CASES]
+        for missing in ([0] if case == "real" else options.missing)
+    )
+    print_table(["Case", "Missing", *ESTIMANDS, "CPU seconds"], rows)
 
 
 if __name__ == "__main__":

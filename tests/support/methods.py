@@ -5,25 +5,12 @@ import numpy as np
 from synthweb.engine.methods.contract import NumberTarget, Predictors
 from synthweb.engine.methods.groups import Groups
 from synthweb.engine.methods.margin import Margin
-from synthweb.engine.pipeline.local import run_locally
-from synthweb.engine.pipeline.steps import Stage
-from synthweb.engine.read import frame_from_table, table_from_frame
-from synthweb.engine.spec import parse_spec
+from synthweb.engine.read import frame_from_table
+from tests.support.synthesis import run_of
 
 
-def run_models(frame, seed=1, **settings):
-    """A run without its control, evidence or package."""
-    spec = parse_spec({"imputations": 1, "syntheses": 2, "cycles": 2, **settings})
-    skipped = (Stage.CONTROL, Stage.EVALUATE, Stage.PACKAGE)
-    return run_locally(table_from_frame(frame), spec, seed, skip=skipped)
-
-
-def synthetic(frame, seed=1, **settings):
-    return [frame_from_table(file.table) for file in run_models(frame, seed, **settings).files()]
-
-
-def imputed(frame, seed=1, **settings):
-    return [frame_from_table(table) for table in run_models(frame, seed, **settings).imputed()]
+def imputed(frame, **settings):
+    return [frame_from_table(table) for table in run_of(frame, **settings).imputed()]
 
 
 def ungrouped(x):

@@ -10,7 +10,7 @@ from synthweb.engine.methods.donors.models import DonorNumbers
 from synthweb.engine.methods.donors.pools import Pools
 from synthweb.engine.methods.forest import grow_forest
 from synthweb.engine.methods.hotdeck import Strata, grow_strata
-from tests.support.methods import synthetic
+from tests.support.synthesis import files_of
 
 
 @pytest.mark.parametrize("grow", [grow_cart, grow_forest, grow_strata])
@@ -39,7 +39,7 @@ def test_trees_keep_an_interaction_of_three_columns(method):
     rng = np.random.default_rng(3)
     real = pd.DataFrame(rng.integers(0, 2, (4_000, 3)), columns=["a", "b", "c"])
     real["y"] = rng.normal(3 * real.prod(axis=1), 0.5).round(2)
-    file = pd.concat(synthetic(real, method=method))
+    file = pd.concat(files_of(real, method=method))
     cells = ["a", "b", "c"]
     assert (file.groupby(cells)["y"].mean() - real.groupby(cells)["y"].mean()).abs().max() < 0.15
 

@@ -9,7 +9,8 @@ from synthweb.engine.methods.contract import Options
 from synthweb.engine.methods.parametric.families import Ordinal, Poisson
 from synthweb.engine.methods.regression import Regression
 from synthweb.sample import simulate_state_file
-from tests.support.methods import imputed, number_target, synthetic, ungrouped
+from tests.support.methods import imputed, number_target, ungrouped
+from tests.support.synthesis import files_of
 
 ROWS = 3_000
 
@@ -42,7 +43,7 @@ def test_the_count_model_agrees_with_statsmodels(rng, dispersion):
     assert slopes(Poisson, x, y, rng) == pytest.approx(reference.params[1:], abs=0.01)
 
 
-@pytest.mark.parametrize("make", [synthetic, imputed])
+@pytest.mark.parametrize("make", [files_of, imputed])
 @pytest.mark.parametrize("family", [None, "linear", "ordinal", "poisson"])
 @pytest.mark.parametrize("most", [4, 1_000])
 def test_each_family_keeps_a_count_related_to_its_predictor(rng, make, family, most):
@@ -55,7 +56,7 @@ def test_each_family_keeps_a_count_related_to_its_predictor(rng, make, family, m
     assert file["y"].corr(file["x"]) == pytest.approx(real["y"].corr(real["x"]), abs=0.06)
 
 
-@pytest.mark.parametrize("make", [synthetic, imputed])
+@pytest.mark.parametrize("make", [files_of, imputed])
 @pytest.mark.parametrize("family", ["ordinal", "multinomial"])
 def test_words_keep_their_order_whatever_the_alphabet_says(rng, make, family):
     x, words = rng.normal(size=ROWS).round(2), np.array(["poor", "fair", "good", "superb"])
@@ -72,7 +73,7 @@ def test_only_the_chosen_interactions_and_powers_are_kept(rng):
     real["y"] = rng.normal(real["a"] + 0.3 * real["a"] * real["b"] + 0.2 * real["b"] ** 2).round(2)
 
     def coefficients(**settings):
-        file = pd.concat(synthetic(real, method="parametric", columns={"y": settings}))
+        file = pd.concat(files_of(real, method="parametric", columns={"y": settings}))
         return smf.ols("y ~ a * b + I(b**2)", file).fit().params[["a:b", "I(b ** 2)"]].tolist()
 
     assert coefficients() == pytest.approx([0, 0], abs=0.06)
@@ -86,7 +87,7 @@ def test_rare_levels_and_separation_keep_their_odds():
     real = real[["school", "race", "low_income", "math_score", "homeless"]]
     real.loc[real["race"] == "Native American", "homeless"] = "No"
     real["award"] = np.where((real["math_score"] > 540) & (real["low_income"] == "No"), "Yes", "No")
-    file = pd.concat(synthetic(real, method="parametric", groups=["school"], syntheses=4))
+    file = pd.concat(files_of(real, method="parametric", groups=["school"], syntheses=4))
     for column in ("race", "homeless", "award"):
         shares = real[column].value_counts(normalize=True)[lambda share: share >= 10 / 4_000]
         ratios = file[column].value_counts(normalize=True)[shares.index] / shares

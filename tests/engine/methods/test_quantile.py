@@ -4,7 +4,7 @@ import pytest
 from statsmodels.regression.quantile_regression import QuantReg
 
 from synthweb.engine.methods.quantile import fit_quantiles
-from tests.support.methods import synthetic
+from tests.support.synthesis import files_of
 
 
 def test_the_lines_agree_with_statsmodels():
@@ -24,7 +24,7 @@ def test_earnings_keep_each_groups_tails():
     real = pd.DataFrame({"degree": np.where(degree, "yes", "no"), "pay": pay.round()})
 
     def error(method):
-        frames = pd.concat(synthetic(real, method=method)), real
+        frames = pd.concat(files_of(real, method=method)), real
         ours, theirs = (f.groupby("degree")["pay"].quantile([0.05, 0.5, 0.95]) for f in frames)
         return (ours / theirs - 1).abs().max()
 

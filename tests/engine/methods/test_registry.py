@@ -7,7 +7,8 @@ import pytest
 from synthweb.engine.methods.registry import METHODS
 from synthweb.engine.spec import MethodName
 from synthweb.sample import simulate_state_file
-from tests.support.methods import imputed, run_models, synthetic
+from tests.support.methods import imputed
+from tests.support.synthesis import files_of, icc, run_of
 
 SCORES = ["math_score", "reading_score", "science_score"]
 NUMBERS = [*SCORES, "attendance_rate", "suspensions", "grade"]
@@ -19,15 +20,6 @@ def method(request):
     return request.param
 
 
-def icc(frame, column):
-    schools = frame.groupby("school")[column]
-    sizes, within = schools.size(), (frame[column] - schools.transform("mean")) ** 2
-    within = within.sum() / (len(frame) - len(sizes))
-    between = (sizes * (schools.mean() - frame[column].mean()) ** 2).sum() / (len(sizes) - 1)
-    typical = (len(frame) - (sizes**2).sum() / len(frame)) / (len(sizes) - 1)
-    return (between - within) / (between + (typical - 1) * within)
-
-
 def test_every_name_has_a_method():
     assert set(METHODS) == set(MethodName)
 
@@ -35,7 +27,7 @@ def test_every_name_has_a_method():
 def test_a_state_file_keeps_its_moments_schools_and_rules(method):
     real = simulate_state_file(8_000, seed=4, complete=True)
     kernel = simulate_state_file(8_000, seed=4)
-    files = synthetic(kernel, method=method, groups=SCHOOLS, imputations=2)
+    files = files_of(kernel, method=method, groups=SCHOOLS, imputations=2)
     together = pd.concat(files)
 
     def correlations(frame):
@@ -49,7 +41,7 @@ def test_a_state_file_keeps_its_moments_schools_and_rules(method):
     assert (sum(map(correlations, files)) / 4 - correlations(real)).abs().max(axis=None) < 0.06
     for score in SCORES:
         assert np.mean([icc(file, score) for file in files]) == pytest.approx(
-            icc(real, score), 0.15
+            icc(real, score), 0.05
         )
     assert (together["disability"].isna() == (together["special_education"] == "No")).all()
     assert together[SCORES].notna().all(axis=None)
@@ -66,7 +58,7 @@ def test_averaging_the_files_recovers_large_schools_but_not_small_ones(method, c
     )
     real[column] = score if column == "score" else (score > 0).astype(int)
 
-    files = synthetic(real, method=method, groups=["school"], syntheses=20)
+    files = files_of(real, method=method, groups=["school"], syntheses=20)
 
     truth = real.groupby("school")[column].agg(["mean", "size"])
     guess, small = pd.concat(files).groupby("school")[column].mean(), truth["size"] < 10
@@ -80,7 +72,7 @@ def test_no_extreme_value_or_rare_level_is_released(method):
         {"pay": rng.lognormal(10, 1, 600).round(), "job": rng.choice(["a", "b"], 600)}
     )
     real.loc[:2, "job"], real.loc[0, "pay"] = "astronaut", 9e7
-    together = pd.concat(synthetic(real, method=method))
+    together = pd.concat(files_of(real, method=method))
     assert real["pay"].min() < together["pay"].min()
     assert together["pay"].max() < real["pay"].nlargest(2).min()
     assert set(together["job"]) == {"a", "b"}
@@ -118,7 +110,7 @@ def test_awkward_columns_never_stop_a_job(method):
             "huge": rng.lognormal(20, 4, rows).round(),
         }
     )
-    for file in synthetic(real, method=method, groups=["school"]):
+    for file in files_of(real, method=method, groups=["school"]):
         assert len(file) == rows
         assert file[["x", "nearly", "huge"]].notna().all(axis=None)
         assert (file["constant"] == 7).all()
@@ -131,14 +123,14 @@ def test_two_thousand_levels_keep_their_shares(method):
         {"x": rng.normal(course / 1_000).round(1), "course": [f"c{code}" for code in course]}
     )
     columns = {"course": {"role": "synthesise"}}
-    (file,) = synthetic(real, method=method, syntheses=1, columns=columns)
+    (file,) = files_of(real, method=method, syntheses=1, columns=columns)
     assert (file["course"].value_counts() == 10).mean() > 0.95
     assert file["x"].corr(file["course"].str[1:].astype(int)) > 0.3
 
 
 def test_a_seed_fixes_the_files_and_no_two_are_alike(method):
     real = simulate_state_file(400, seed=8)[["school", "gender", "low_income", *SCORES]]
-    first, again = (synthetic(real, method=method, groups=["school"]) for _ in range(2))
+    first, again = (files_of(real, method=method, groups=["school"]) for _ in range(2))
     assert all(a.equals(b) for a, b in zip(first, again, strict=True))
     assert len(first[0].merge(first[1])) < 10
 
@@ -147,7 +139,7 @@ def test_methods_can_be_chosen_column_by_column():
     real = simulate_state_file(400, seed=8)[["school", "gender", "low_income", *SCORES]]
     chosen = {"gender": "hotdeck", "math_score": "forest", "reading_score": "quantile"}
     columns = {name: {"method": method} for name, method in chosen.items()}
-    run = run_models(
+    run = run_of(
         real, method="cart", imputation_method="parametric", groups=["school"], columns=columns
     )
     methods = {column.name: column.method for column in run.summary.columns if column.method}
