@@ -37,6 +37,13 @@ class Allowed:
         only = np.where(self.patterns.sum(axis=1) == 1, self.patterns.argmax(axis=1), FREE)
         return only[self.index]
 
+    def draw(self, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A permitted level for each row, by positive `weights` for all patterns or for each."""
+        running = np.cumsum(self.patterns * weights, axis=1)
+        running = running / running[:, -1:] + np.arange(len(running))[:, None]
+        chance = self.index + rng.uniform(1e-9, 1 - 1e-9, len(self.index))
+        return np.searchsorted(running.ravel(), chance) % self.patterns.shape[1]
+
     def narrowed(self, other: "Allowed") -> "Allowed":
         """What both allow. Where that is nothing, this one wins."""
         pairs, index = renumber(self.index * len(other.patterns) + other.index)

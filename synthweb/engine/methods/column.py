@@ -13,7 +13,7 @@ from ..plan.constraints import Limits, allowed_levels, number_limits
 from ..plan.plan import Plan
 from ..plan.variables import MISSING, Frame, Variable
 from ..spec import Spec
-from .allowed import FREE, Allowed
+from .allowed import FREE
 from .contract import LevelModel, LevelTarget, NumberModel, NumberTarget, Options, Predictors
 from .features import Features
 from .margin import Margin
@@ -157,7 +157,7 @@ class ColumnModel:
             usual = self._usual.levels(known, free)
             states[free] = self._two_steps.draw(usual, design.take(free), allowed.take(free), rng)
         if len(free := free[states[free] == FREE]):
-            states[free] = _draw_from_counts(self._counts, allowed.take(free), rng)
+            states[free] = allowed.take(free).draw(self._counts + 1e-6, rng)
 
         numbers = variable.numbers[states]
         if len(open_rows := np.flatnonzero(wanted & (states == variable.open))):
@@ -252,11 +252,3 @@ class ColumnModel:
         if self.variable.depth is not None:
             return np.maximum(counts, minimum)
         return np.where(training.frame.groups.sizes * training.weights < minimum, minimum, counts)
-
-
-def _draw_from_counts(counts: np.ndarray, allowed: Allowed, rng: np.random.Generator) -> np.ndarray:
-    """For rows in a situation that no real row was in."""
-    running = np.cumsum(allowed.patterns * (counts + 1e-6), axis=1)
-    running = running / running[:, -1:] + np.arange(len(running))[:, None]
-    chance = allowed.index + rng.uniform(1e-9, 1 - 1e-9, len(allowed.index))
-    return np.searchsorted(running.ravel(), chance) % len(counts)

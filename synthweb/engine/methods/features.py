@@ -40,7 +40,8 @@ class Coding:
         commonest = present[np.argsort(-counts[present], kind="stable")]
         indicated = [k for k in commonest if k not in reference and counts[k] >= minimum]
         self._levels = sorted(indicated[:MOST_INDICATORS])
-        self.width = bool(self._margin) + self._curved + len(self._levels)
+        self.amounts = bool(self._margin) + self._curved
+        self.width = self.amounts + len(self._levels)
 
     def write(self, frame: Frame, out: np.ndarray) -> None:
         if margin := self._margin:

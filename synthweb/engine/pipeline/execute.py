@@ -4,6 +4,7 @@ from threadpoolctl import threadpool_limits
 
 from ..evaluate import evaluate_run
 from ..package import write_package
+from ..panel.nest import PanelNest, plan_panel
 from .nest import Nest
 from .planning import plan_run
 from .run import REPORT, Run
@@ -15,6 +16,10 @@ def run_step(name: str, run: Run, progress: Progress) -> None:
     kind, _, number = name.partition("-")
     with threadpool_limits(1):
         match kind:
+            case "plan" if run.spec.panel.time:
+                plan_panel(run)
+            case "nest" | "control" if run.spec.panel.time:
+                PanelNest(run, int(number), kind == "control", progress).make()
             case "plan":
                 plan_run(run)
             case "nest" | "control":

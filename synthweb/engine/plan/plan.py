@@ -26,6 +26,11 @@ class Plan(Record):
     def sequence(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
+    def changed(self, **changes: object) -> "Plan":
+        # `model_copy` would carry the cached sequence along.
+        kept = {name: getattr(self, name) for name in Plan.model_fields}
+        return Plan.model_construct(**(kept | changes))
+
     def variable(self, name: str) -> Variable:
         return self.variables[self.sequence.index(name)]
 

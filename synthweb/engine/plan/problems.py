@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from ..errors import Problem
+from ..panel.problems import panel_problems
 from ..profile import Profile
 from ..spec import Design, Role, Spec
 from ..spec.columns import Family, MethodName
@@ -31,6 +32,7 @@ def find_problems(spec: Spec, profile: Profile, load_kernel: Callable[[], Table]
         *_unknown_columns(spec, profile),
         *_parts(spec, profile, roles),
         *_sizes(spec, profile),
+        *panel_problems(spec, profile, roles, kernel),
         *_design(spec, roles),
         *_column_settings(spec, profile, roles),
         *_kept(spec, profile, roles, kernel),
@@ -57,6 +59,7 @@ def _unknown_columns(spec: Spec, profile: Profile) -> Iterator[Problem]:
     single = ("id", "weight", "survey_strata", "survey_cluster")
     named = [(setting, [name]) for setting in single if (name := getattr(spec, setting))]
     lists = [("groups", spec.groups), ("columns", spec.columns)]
+    lists += [("panel.time", spec.panel.keys[:1]), ("panel.by", spec.panel.by)]
     lists.append(("selective.public_use", spec.selective.public_use))
     alike = {name.strip().casefold(): name for name in profile.names}
     for setting, names in [*named, *lists, *_modelled_names(spec)]:
@@ -82,13 +85,13 @@ def _parts(spec: Spec, profile: Profile, roles: dict[str, Role]) -> Iterator[Pro
         if group.name == profile.id or (group.distinct == profile.rows > 1):
             text = f"“{group.name}” identifies people, and a group's codes are released. "
             yield Problem(text + "Choose a column such as the school.", "groups", group.name)
-    if spec.id in profile.names:
+    if spec.id in profile.names and not spec.panel.time:
         column = profile.column(spec.id)
         if profile.rows - column.missing - column.distinct - column.coded > 0:
             text = (
                 f"The id “{spec.id}” repeats, so some people have several rows and the minimum "
-                "group size would not protect them. Keep one row per person, such as one year "
-                "and subject."
+                "group size would not protect them. Name the time column (--time) to follow "
+                "people over time, or keep one row per person."
             )
             yield Problem(text, "id", spec.id)
     if Role.SYNTHESISE not in roles.values():

@@ -29,7 +29,7 @@ def resolve_roles(spec: Spec, profile: Profile) -> dict[str, Role]:
             continue
         if chosen := spec.column(column.name).role:
             roles[column.name] = chosen
-        elif column.name in survey_columns(spec):
+        elif column.name in (*survey_columns(spec), *spec.panel.keys):
             roles[column.name] = Role.SYNTHESISE
         elif column.names_column in spec.groups:
             roles[column.name] = Role.DROP if hides_groups(spec) else Role.KEEP

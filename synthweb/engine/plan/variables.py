@@ -19,6 +19,7 @@ from ..table import BLANK, CategoryColumn, Column, NumberColumn
 MISSING = -1
 # No level has this position, so comparing states with it is always false.
 NO_LEVEL = -2
+Rows = np.ndarray | slice
 
 
 class Level(Record):
@@ -87,7 +88,7 @@ class Variable(Record):
         return numbers if self.decimals is None else np.round(numbers, self.decimals)
 
     def decode(
-        self, source: Column, rows: np.ndarray, states: np.ndarray, numbers: np.ndarray | None
+        self, source: Column, rows: Rows, states: np.ndarray, numbers: np.ndarray | None
     ) -> Column:
         """The source column with its cells at `rows` replaced."""
         codes = np.array([*(level.code for level in self.levels), BLANK], np.int32)[states]
@@ -133,16 +134,14 @@ class Frame:
             {name: numbers[rows] for name, numbers in self.numbers.items()},
         )
 
-    def put(
-        self, variable: Variable, rows: np.ndarray, states: np.ndarray, numbers: np.ndarray
-    ) -> None:
+    def put(self, variable: Variable, rows: Rows, states: np.ndarray, numbers: np.ndarray) -> None:
         """Replace cells without touching arrays that other frames may share."""
         self.states[variable.name] = _put(self.state(variable.name), rows, states)
         if variable.numeric.any():
             self.numbers[variable.name] = _put(self.number(variable.name), rows, numbers)
 
 
-def _put(array: np.ndarray, rows: np.ndarray, values: np.ndarray | float) -> np.ndarray:
+def _put(array: np.ndarray, rows: Rows, values: np.ndarray | float) -> np.ndarray:
     changed = array.copy()
     changed[rows] = values
     return changed

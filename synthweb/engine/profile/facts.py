@@ -13,6 +13,7 @@ from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table, TextColu
 from .records import Bar, ColumnProfile
 
 MOST_BARS = 24
+MOST_VALUES = 60
 SAMPLE = 2_000
 
 
@@ -99,12 +100,23 @@ class Facts:
             distinct=self.distinct + (len(codes) if isinstance(column, NumberColumn) else 0),
             distribution=tuple(bars),
             spread=tuple(spread),
+            values=self._values(),
             level_sizes=_tally(self.counts) if isinstance(column, CategoryColumn) else {},
         )
 
     def quantiles(self, shares: list[float]) -> np.ndarray:
         running = np.cumsum(self.counts)
         return self.numbers[np.searchsorted(running, np.array(shares) * running[-1])]
+
+    def _values(self) -> tuple[str, ...]:
+        column = self.column
+        if self.distinct > MOST_VALUES:
+            return ()
+        if isinstance(column, NumberColumn):
+            return (*column.spell_numbers(self.numbers).to_pylist(), *column.levels)
+        if isinstance(column, CategoryColumn):
+            return tuple(column.levels[level] for level in np.flatnonzero(self.counts))
+        return ()
 
     def _bar(self, spelling: str, count: int) -> Bar:
         label = self.column.value_labels.get(spelling)

@@ -54,7 +54,7 @@ def propose(table: Table) -> Profile:
 
 
 def _identifier(reason: str) -> dict[str, Any]:
-    hidden = {"distribution": (), "spread": (), "codes": ()}
+    hidden = {"distribution": (), "spread": (), "codes": (), "values": ()}
     return {"proposed": Role.DROP, "identifier": True, "reason": reason, **hidden}
 
 

@@ -31,6 +31,8 @@ class ColumnProfile(Record):
     distribution: tuple[Bar, ...] = ()
     # The lowest, middle and highest value of a number or date, as the file spells them.
     spread: tuple[str, ...] = ()
+    # Every value as the file spells it, if there are few enough for a menu.
+    values: tuple[str, ...] = ()
     # For a category, how many of its levels are held by each number of rows.
     level_sizes: dict[int, int] = Field(default_factory=dict)
     proposed: Role = Role.SYNTHESISE

@@ -58,10 +58,13 @@ def synthetic_table(
 
 
 def with_fresh_ids(table: Table, plan: Plan, file: int, files: int) -> Table:
-    """Ids count on from file to file, so that none suggests a link between files."""
     if plan.id is None:
         return table
-    numbers = pa.array(np.arange(table.rows) + file * table.rows + 1).cast(pa.string())
-    padded = pc.utf8_lpad(numbers, len(str(files * table.rows)), "0")
-    ids = TextColumn(name=plan.id, text=pc.binary_join_element_wise("SYN", padded, ""))
-    return table.with_columns([ids]).select(plan.released)
+    return table.with_columns([fresh_ids(plan.id, table.rows, file, files)]).select(plan.released)
+
+
+def fresh_ids(name: str, people: int, file: int, files: int) -> TextColumn:
+    """Ids count on from file to file, so that none suggests a link between files."""
+    numbers = pa.array(np.arange(people) + file * people + 1).cast(pa.string())
+    padded = pc.utf8_lpad(numbers, len(str(files * people)), "0")
+    return TextColumn(name=name, text=pc.binary_join_element_wise("SYN", padded, ""))

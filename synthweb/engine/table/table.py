@@ -47,5 +47,12 @@ class Table:
         cells = np.zeros(self.rows, np.int64)
         for name in names:
             codes, levels = self[name].factorize()
-            cells = np.unique(cells * (len(levels) + 1) + codes + 1, return_inverse=True)[1]
+            cells = renumber(cells * (len(levels) + 1) + codes + 1)
         return cells
+
+
+def renumber(codes: np.ndarray) -> np.ndarray:
+    """The same order from 0, with no gaps. Counting is quicker than sorting, if they are dense."""
+    if len(codes) and codes.max() < 8 * len(codes):
+        return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+    return np.unique(codes, return_inverse=True)[1]

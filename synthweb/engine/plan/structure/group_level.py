@@ -32,7 +32,7 @@ def find_group_columns(draft: Draft) -> None:
             continue
         codes = draft.table[name].encode()[0]
         for depth in range(len(draft.frame.groups.parents)):
-            if not _is_constant(codes, draft.frame.groups.above(depth), draft.minimum):
+            if not is_constant(codes, draft.frame.groups.above(depth), draft.minimum):
                 break
             draft.update(name, depth=depth)
 
@@ -51,7 +51,7 @@ def level_out(draft: Draft) -> None:
             frame.numbers[name] = frame.numbers[name][typical]
 
 
-def _is_constant(codes: np.ndarray, groups: Groups, minimum: int) -> bool:
+def is_constant(codes: np.ndarray, groups: Groups, minimum: int) -> bool:
     judged = np.flatnonzero(
         (codes >= 0) & groups.spread(groups.sums(codes >= 0) >= max(minimum, 2))
     )

@@ -28,7 +28,8 @@ def find_labels(draft: Draft) -> None:
             continue
         for source, (source_codes, source_count) in coded.items():
             too_fine = draft.variables[source].open >= 0 and count > MOST_BANDS
-            if source == name or source_count < count or too_fine:
+            follows = source == name or name in draft.variables[source].sources
+            if follows or source_count < count or too_fine:
                 continue
             table = crosstab(source_codes, codes, (source_count, count))
             total = table.sum()

@@ -1,0 +1,1 @@
+"""Longitudinal data: people followed over waves, and between groups."""

@@ -1,0 +1,102 @@
+"""Fitting the usual column model to one block of a panel, with the person's history added."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..methods.column import ColumnModel, Training
+from ..methods.selection import spaced
+from ..plan.plan import Plan
+from ..plan.variables import Frame, Variable
+from ..spec import Spec
+from .history import (
+    EARLIER,
+    HISTORY,
+    LAG,
+    LATER,
+    MOST_FEATURES_OF_A_COLUMN,
+    OTHER_SERIES,
+    ROOM,
+    SAMPLE,
+    Term,
+    telling,
+)
+from .planning import PanelPlan
+from .sheet import Block, Sheet
+
+MOST_CANDIDATES = 600
+
+
+@dataclass(frozen=True)
+class Source:
+    """What the models learn from: a completed `sheet`, and the same rows as `observed`.
+
+    `weights` turn each group's rows into those of the whole kernel, as in `Training`.
+    """
+
+    spec: Spec
+    plan: Plan
+    panel: PanelPlan
+    sheet: Sheet
+    observed: Frame
+    weights: np.ndarray
+
+    def earlier(self, variable: Variable) -> tuple[Variable, ...]:
+        return self.plan.variables[: self.plan.sequence.index(variable.name)]
+
+    def fit(
+        self,
+        block: Block,
+        variable: Variable,
+        rows: np.ndarray,
+        rng: np.random.Generator,
+        plan: Plan | None = None,
+        frame: Frame | None = None,
+    ) -> ColumnModel:
+        """From the marked rows, given the earlier columns and the block's history slot."""
+        block.load(self.plan.variables)
+        name, plan = variable.name, plan or self.plan
+        observed = Frame(block.frame.groups, {name: self.observed.states[name][block.rows]})
+        spec = with_history(self.spec, name)
+        frame, features = frame or block.frame, block.features
+        features.judge_on(np.flatnonzero(rows))
+        training = Training(spec, plan, frame, observed, features, self.weights, False)
+        lag = [LAG] if LAG in plan.sequence else []
+        return ColumnModel(
+            training, variable, [HISTORY, *lag, *self.plan.before(variable)], rows, rng
+        )
+
+    def choose_terms(self, variable: Variable, rows: np.ndarray, own: Sequence[Term]) -> list[Term]:
+        """`own`, and the terms of earlier columns and of the path that tell more in these rows.
+
+        One choice serves every wave, so that what is weak in each but clear in all is not lost.
+        """
+        history, whole = self.sheet.history, self.sheet.whole
+        asked = self.spec.column(variable.name).predictors
+        earlier = [name for name in self.plan.before(variable) if asked is None or name in asked]
+        followed = [name for name in earlier if name in history.values]
+        candidates = history.path_terms()
+        if own:
+            candidates += [t for t in history.terms(variable.name, EARLIER) if t not in own]
+        for kind in (*LATER, *EARLIER, OTHER_SERIES[0]):
+            candidates += [term for name in followed for term in history.terms(name, [kind])]
+        candidates = candidates[:MOST_CANDIDATES]
+        rows = rows[spaced(len(rows), SAMPLE)]
+        whole.load(self.plan.variables)
+        whole.features.judge_on(rows[:0])
+        now = whole.features.sample(whole.features.positions(earlier), rows)
+        y = history.values.get(variable.name, whole.features.column(variable.name))
+        y = y[:MOST_FEATURES_OF_A_COLUMN, rows]
+        given = np.vstack([now, history.matrix(own, rows)])
+        chosen = telling(given, history.matrix(candidates, rows), y)
+        return [*own[: ROOM - len(chosen)], *(candidates[position] for position in chosen)]
+
+
+def with_history(spec: Spec, name: str) -> Spec:
+    """A steward who names a column's predictors does not thereby cut it off from its own past."""
+    settings = spec.column(name)
+    if settings.predictors is None:
+        return spec
+    settings = settings.model_copy(update={"predictors": (HISTORY, LAG, *settings.predictors)})
+    return spec.model_copy(update={"columns": spec.columns | {name: settings}})

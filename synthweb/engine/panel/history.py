@@ -1,0 +1,238 @@
+"""What a model may know of a person's other rows, as features."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..methods.features import Coding, Features
+from ..methods.groups import Groups
+from ..methods.selection import choose_features, spaced
+from ..plan.variables import Frame, Variable
+from .layout import NONE, Layout
+
+# No column of a file can have these names.
+HISTORY, LAG = "\0history", "\0lag"
+ROOM = 48
+SAMPLE = 8_000
+MOST_CHOSEN = 12
+EVIDENCE_Z = 2.0
+# Below this share of what is left to explain, a term is not worth its time however certain it is.
+SMALLEST_SHARE = 2e-4
+MOST_FEATURES_OF_A_COLUMN = 8
+FEW_FEATURES = 3
+
+EARLIER = ("lag", "past", "first", "lag 2")
+OTHER_SERIES = ("other", "other lag", "other past")
+LATER = ("mean", "lead")
+
+
+@dataclass(frozen=True)
+class Term:
+    """One feature of a column in other rows, or with no column a feature of the person's path."""
+
+    kind: str
+    column: str = ""
+    feature: int = 0
+
+
+class _Slot(Coding):
+    def __init__(self) -> None:
+        self.name, self.width = HISTORY, ROOM
+
+    def write(self, frame: Frame, out: np.ndarray) -> None:
+        """Its rows are written in place."""
+
+
+class PanelFeatures(Features):
+    """The columns' features, after a slot that holds the history of the column being drawn."""
+
+    def __init__(self, codings: Sequence[Coding], groups: Groups, minimum: int) -> None:
+        super().__init__([_Slot(), *codings], groups, minimum)
+        self._slices[HISTORY] = self._slices[LAG] = slice(0, 0)
+        self._judged: np.ndarray | None = None
+
+    def column(self, name: str) -> np.ndarray:
+        return self._x[self._slices[name]]
+
+    def coded(self, name: str, frame: Frame) -> np.ndarray:
+        """The features that a column would have with the values in `frame`."""
+        x = np.zeros_like(self.column(name))
+        self._codings[name].write(frame, x)
+        return x
+
+    def set_history(self, x: np.ndarray, rows: np.ndarray | slice = slice(None)) -> None:
+        self._slices[HISTORY] = slice(0, len(x))
+        self._x[: len(x), rows] = x
+        self.update(Variable(name=HISTORY, levels=()), Frame(self.groups))
+
+    def judge_on(self, rows: np.ndarray) -> None:
+        """Offer the next model only features that set apart enough of these rows. The coefficient
+        of one that a few people have would hand their values back."""
+        self._judged = rows
+
+    def positions(self, names: Iterable[str]) -> np.ndarray:
+        positions = super().positions(names)
+        if self._judged is None or not len(self._judged):
+            return positions
+        enough = np.zeros(len(positions), bool)
+        # A sample settles it for most features.
+        for rows in (self._judged[spaced(len(self._judged), 1_000)], self._judged):
+            x = self.sample(positions[~enough], rows)
+            usual = np.partition(x, len(rows) // 2)[:, len(rows) // 2, None]
+            enough[~enough] = (x != usual).sum(axis=1) >= self._minimum
+        return positions[enough]
+
+
+class History:
+    """The features of the columns drawn so far, kept by row so that any row can look at another.
+
+    Amounts are standardised within each occasion and grade, as scales often change between them.
+    """
+
+    def __init__(
+        self, layout: Layout, school: np.ndarray, grade: np.ndarray, codings: Sequence[Coding]
+    ) -> None:
+        self.layout, self._school, self._grade = layout, school, grade
+        self._amounts = {coding.name: coding.amounts for coding in codings}
+        # Each array has one more column, of zeros, which NONE indexes.
+        self.values: dict[str, np.ndarray] = {}
+        self._totals: dict[str, np.ndarray] = {}
+
+    def record(
+        self, variable: Variable, rows: np.ndarray, x: np.ndarray, known: np.ndarray
+    ) -> None:
+        """For the rows of one occasion, after those of earlier ones. `known` marks its numbers."""
+        name = variable.name
+        if name not in self.values:
+            self.values[name] = np.zeros((len(x), self.layout.rows + 1), np.float32)
+            self._totals[name] = np.zeros_like(self.values[name][:MOST_FEATURES_OF_A_COLUMN])
+        before = self.layout.tracks.before[rows]
+        for position, feature in enumerate(x):
+            if variable.open >= 0 and position < self._amounts[name]:
+                feature = standardised(feature, self._grade[rows], known)
+            self.values[name][position, rows] = feature
+            if position < MOST_FEATURES_OF_A_COLUMN:
+                totals = self._totals[name][position]
+                totals[rows] = totals[before] + feature
+
+    def terms(self, name: str, kinds: Sequence[str]) -> list[Term]:
+        if self.layout.series_count == 1:
+            kinds = [kind for kind in kinds if kind not in OTHER_SERIES]
+        return [Term(kind, name, k) for kind in kinds for k in range(len(self._totals[name]))]
+
+    def own_terms(self, name: str) -> list[Term]:
+        """A column's whole past if it has few features, and otherwise its last values."""
+        width = len(self.values[name])
+        if width <= FEW_FEATURES:
+            return self.terms(name, (*EARLIER, *OTHER_SERIES))
+        kinds = ("lag", "other")[: self.layout.series_count]
+        return [Term(kind, name, k) for kind in kinds for k in range(width)]
+
+    def path_terms(self) -> list[Term]:
+        return [Term(kind) for kind in self._path]
+
+    def matrix(self, terms: Sequence[Term], rows: np.ndarray) -> np.ndarray:
+        x = np.zeros((len(terms), len(rows)), np.float32)
+        links: dict[str, np.ndarray] = {}
+        for out, term in zip(x, terms, strict=True):
+            if not term.column:
+                out[:] = self._path[term.kind][rows]
+            elif term.column in self.values:
+                if term.kind not in links:
+                    links[term.kind] = self._links[term.kind][rows]
+                at = links[term.kind]
+                if term.kind in ("past", "other past", "mean"):
+                    counts = self.layout.tracks.position[at] + 1
+                    out[:] = self._totals[term.column][term.feature].take(at) / counts
+                else:
+                    out[:] = self.values[term.column][term.feature].take(at)
+        return x
+
+    @cached_property
+    def _links(self) -> dict[str, np.ndarray]:
+        """Where a row is lacking, the nearest one stands in."""
+        layout, own = self.layout, np.arange(self.layout.rows)
+        tracks, previous = layout.tracks, layout.paths.before
+        other = np.where(layout.series[previous] != layout.series, previous, NONE)
+
+        def one_back(rows: np.ndarray) -> np.ndarray:
+            further = tracks.before[rows]
+            return np.where((rows == NONE) | (further == NONE), rows, further)
+
+        return {
+            "lag": tracks.before,
+            "past": tracks.before,
+            "lag 2": one_back(tracks.before),
+            "first": np.where(tracks.before == NONE, NONE, tracks.first),
+            "other": other,
+            "other past": other,
+            "other lag": one_back(other),
+            "lead": np.where(tracks.after == NONE, own, tracks.after),
+            "mean": tracks.last,
+        }
+
+    @cached_property
+    def _path(self) -> dict[str, np.ndarray]:
+        tracks, wave = self.layout.tracks, self.layout.wave
+        began, goes_on = tracks.before != NONE, tracks.after != NONE
+        moved = began & (self._school != self._school[tracks.before])
+        repeats = began & (self._grade == self._grade[tracks.before]) & self._grade.any()
+        features = {
+            "new": ~began,
+            "second": tracks.position == 1,
+            "waves so far": np.log1p(tracks.position),
+            "waves to come": np.log(tracks.length - tracks.position),
+            "leaves": ~goes_on & (wave < wave.max()),
+            "returns": began & (wave - wave[tracks.before] > 1),
+            "moved": moved,
+            "moves": goes_on & moved[tracks.after],
+            "repeats": repeats,
+            "will repeat": goes_on & repeats[tracks.after],
+            "ever repeats": tracks.spread(tracks.sums(repeats.astype(int))) > 0,
+        }
+        return {kind: values for kind, values in features.items() if values.any()}
+
+
+def standardised(feature: np.ndarray, cells: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """A small cell is taken to be much like the others."""
+    prior, size = 5, int(cells.max()) + 1
+    if not known.any():
+        return feature
+    counts = np.bincount(cells, known, size) + prior
+    centred = (feature - feature[known].mean()) * known
+    centred -= (np.bincount(cells, centred, size) / counts)[cells] * known
+    squares = np.bincount(cells, centred**2, size)
+    variances = (squares + prior * squares.sum() / known.sum()) / counts
+    return centred / np.sqrt(np.maximum(variances, 1e-4))[cells]
+
+
+def telling(given: np.ndarray, candidates: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Positions of the candidates that clearly tell more about `y` than the `given` features do."""
+    if not len(y) or not len(candidates):
+        return np.arange(0)
+    both = _without(np.vstack([candidates, y]), given)
+    candidates, y = both[: len(candidates)], both[len(candidates) :]
+    lengths = np.linalg.norm(candidates, axis=1)
+    usable = np.flatnonzero(lengths > 0.01 * np.sqrt(y.shape[1]))
+    chosen = usable[choose_features(candidates[usable], y, MOST_CHOSEN)].tolist()
+    # Backwards, so that two features which stand in for each other are not both dropped.
+    floor = max(EVIDENCE_Z**2 / y.shape[1], SMALLEST_SHARE)
+    gram, cross = both[chosen] @ both[chosen].T, both[chosen] @ y.T
+    places = list(range(len(chosen)))
+    while places:
+        inverse = np.linalg.inv(gram[np.ix_(places, places)] + 1e-2 * np.eye(len(places)))
+        gains = (inverse @ cross[places]) ** 2 / inverse.diagonal()[:, None]
+        shares = (gains / np.maximum((y**2).sum(axis=1), 1e-6)).max(axis=1)
+        if shares.min() >= floor:
+            break
+        del places[int(shares.argmin())]
+    return np.array(chosen, np.intp)[places]
+
+
+def _without(x: np.ndarray, given: np.ndarray) -> np.ndarray:
+    x, given = (each - each.mean(axis=1, keepdims=True) for each in (x, given))
+    gram = (given @ given.T).astype(float)
+    slopes = np.linalg.solve(gram + np.diag(1e-4 * gram.diagonal() + 1e-6), given @ x.T)
+    return x - slopes.T.astype(np.float32) @ given
