@@ -1,0 +1,1 @@
+"""Differential privacy: private synthesis, and protected answers about the real data."""
