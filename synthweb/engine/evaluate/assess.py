@@ -58,8 +58,9 @@ def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
         )
         for position, finding in enumerate(run.summary.findings)
     ]
-    identifiers = check_identifiers(real_identifiers(run), (file.table for file in run.files()))
-    report = assess(study_of_run(run), identifiers, breaches, (), progress)
+    study = study_of_run(run)
+    identifiers = check_identifiers(real_identifiers(run), (file.table for file in study.files))
+    report = assess(study, identifiers, breaches, (), progress)
     run.save(OVERVIEW, report.overview)
     progress(1)
     return report

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..plan.summary import DesignRecord
 from ..table import Table
+from ..table.table import renumber
 from . import regression
 from .survey import Survey, survey_of, units_of
 from .terms import Terms
@@ -47,10 +48,10 @@ def fit_file(terms: Terms, table: Table, design: DesignRecord, like: Fit | None 
         solution = regression.logistic(x, y, weights, start)
     elif analysis.family == "multilevel":
         assert survey.clusters is not None
-        solution = regression.random_intercept(x, y, weights, _renumber(survey.clusters[rows]))
+        solution = regression.random_intercept(x, y, weights, renumber(survey.clusters[rows]))
         survey = Survey() if survey.weights is None else survey
     elif analysis.within:
-        groups = _renumber(units_of(table, analysis.within, design)[rows])
+        groups = renumber(units_of(table, analysis.within, design)[rows])
         solution, absorbed = regression.linear_within(x, y, weights, groups), int(groups.max()) + 1
     else:
         solution = regression.linear(x, y, weights)
@@ -77,7 +78,3 @@ def fit_file(terms: Terms, table: Table, design: DesignRecord, like: Fit | None 
         df,
         clustered=survey.clusters is not None,
     )
-
-
-def _renumber(codes: np.ndarray) -> np.ndarray:
-    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]

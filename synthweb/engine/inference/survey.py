@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import InputError
 from ..plan.summary import DesignRecord
 from ..table import NumberColumn, Table
+from ..table.table import renumber
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ class Survey:
         """
         strata = np.zeros(len(scores), np.intp) if self.strata is None else self.strata
         if self.clusters is not None:
-            _, first, units = np.unique(
-                self.clusters * (strata.max() + 1) + strata, return_index=True, return_inverse=True
-            )
-            scores, strata = sum_by(units, scores), strata[first]
+            units = renumber(self.clusters * (strata.max() + 1) + strata)
+            of_unit = np.empty(units.max() + 1, np.intp)
+            of_unit[units] = strata
+            scores, strata = sum_by(units, scores), of_unit
         sizes = np.bincount(strata)
         centres = sum_by(strata, scores) * ((sizes > 1) / np.maximum(sizes, 1))[:, None]
         factor = sizes / np.maximum(sizes - 1, 1)

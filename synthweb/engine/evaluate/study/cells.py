@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from ...table.table import renumber
 from .sample import Sample
 
-LARGEST_LOOKUP = 4_000_000
+LARGEST_LOOKUP = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,28 @@ class _Split:
     bins: np.ndarray
     open_cells: np.ndarray
     known: np.ndarray
-    lookup: np.ndarray | None
 
     def apply(self, cells: np.ndarray, sample: Sample) -> np.ndarray:
-        keys = _keys(cells, sample.atoms(self.name), self.bins, self.open_cells)
-        if self.lookup is not None:
-            return self.lookup.take(keys)
-        places = np.minimum(np.searchsorted(self.known, keys), len(self.known) - 1)
-        return np.where(self.known[places] == keys, places, len(self.known))
+        atoms = sample.atoms(self.name)
+        if len(self.open_cells) * len(self.bins) > LARGEST_LOOKUP:
+            return self._search(cells, atoms)
+        keys = cells * len(self.bins)
+        keys += atoms
+        return self._lookup.take(keys)
+
+    @cached_property
+    def _lookup(self) -> np.ndarray:
+        """The result for every cell and atom."""
+        size = len(self.open_cells) * (int(self.bins.max()) + 1)
+        places = np.full(size, len(self.known))
+        places[self.known] = np.arange(len(self.known))
+        cells, atoms = np.arange(len(self.open_cells))[:, None], np.arange(len(self.bins))
+        return places.take(_keys(cells, atoms, self.bins, self.open_cells)).ravel()
+
+    def _search(self, cells: np.ndarray, atoms: np.ndarray) -> np.ndarray:
+        keys = pa.array(_keys(cells, atoms, self.bins, self.open_cells))
+        places = pc.index_in(keys, pa.array(self.known)).fill_null(len(self.known))
+        return places.to_numpy().astype(np.intp)
 
 
 class Cells:
@@ -47,16 +64,10 @@ class Cells:
         if not open_cells.any():
             return
         keys = _keys(self.real, self._real.atoms(name), bins, open_cells)
-        possible = len(open_cells) * (int(bins.max()) + 1)
-        lookup = None
-        if possible <= LARGEST_LOOKUP:
-            known = np.flatnonzero(np.bincount(keys))
-            lookup = np.full(possible, len(known))
-            lookup[known] = np.arange(len(known))
-            self.real = lookup.take(keys)
-        else:
-            known, self.real = np.unique(keys, return_inverse=True)
-        self._splits.append(_Split(name, bins, open_cells, known, lookup))
+        self.real = renumber(keys)
+        known = np.empty(self.real.max() + 1, keys.dtype)
+        known[self.real] = keys
+        self._splits.append(_Split(name, bins, open_cells, known))
         self.count, self.sizes = len(known), np.bincount(self.real)
 
     def of(self, sample: Sample) -> np.ndarray:
@@ -75,9 +86,13 @@ class Cells:
         return count_people(self.real[rows], None if persons is None else persons[rows], self.count)
 
     def spell(self, cell: int) -> tuple[str, ...]:
-        row, real = self._example[cell], self._real
-        names = (split.name for split in self._splits)
-        return tuple(real.variables[name].atoms[real.atoms(name)[row]] for name in names)
+        row = self._example[cell]
+        return tuple(labels[atoms[row]] for labels, atoms in self._columns)
+
+    @cached_property
+    def _columns(self) -> list[tuple[tuple[str, ...], np.ndarray]]:
+        real = self._real
+        return [(real.variables[s.name].atoms, real.atoms(s.name)) for s in self._splits]
 
     @cached_property
     def _example(self) -> np.ndarray:
@@ -95,7 +110,4 @@ def count_people(cells: np.ndarray, persons: np.ndarray | None, count: int) -> n
 def _keys(
     cells: np.ndarray, atoms: np.ndarray, bins: np.ndarray, open_cells: np.ndarray
 ) -> np.ndarray:
-    codes = bins.take(atoms)
-    if not open_cells[:-1].all():
-        codes *= open_cells.take(cells)
-    return cells * (int(bins.max()) + 1) + codes
+    return cells * (int(bins.max()) + 1) + bins.take(atoms) * open_cells.take(cells)

@@ -31,7 +31,8 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
     )
     codes = {*design.groups, *(name for name in columns if profile.column(name).is_code)}
     first = completed or next(run.imputed())
-    coder = Coder(first, (*design.groups, *columns), codes, survey, design.weight)
+    carried = (*survey, *_identifying(run, profile))
+    coder = Coder(first, (*design.groups, *columns), codes, carried, design.weight)
     cells = real.rows * len(coder.variables)
 
     def files_of(control: bool = False) -> Samples:
@@ -73,11 +74,14 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
 
 def real_identifiers(run: Run) -> list[Column]:
     """The kernel's ids and names, where a column of the same name is released."""
-    profile = run.load(PROFILE, Profile)
-    names = [
+    names = _identifying(run, run.load(PROFILE, Profile))
+    return list(run.load_table(KERNEL).select(names)) if names else []
+
+
+def _identifying(run: Run, profile: Profile) -> list[str]:
+    return [
         name
         for name in run.summary.named(Treatment.FRESH_ID, *COMPARED)
         if name in profile.names
         and (profile.column(name).identifier or name == run.summary.design.id)
     ]
-    return list(run.load_table(KERNEL).select(names)) if names else []

@@ -47,6 +47,7 @@ class Variable:
     sd: float = 0
     low: float = 0
     high: float = 0
+    step: float = 0
 
     @property
     def numeric(self) -> bool:
@@ -54,17 +55,27 @@ class Variable:
 
     def atoms_of(self, column: Column) -> np.ndarray:
         blank = len(self.atoms) - 1
+        kind = np.min_scalar_type(blank)
         if isinstance(column, NumberColumn):
-            assert self.edges is not None
-            atoms = np.searchsorted(self.edges, column.values, "right")
+            atoms = self._intervals(column.values)
             atoms[np.isnan(column.values)] = blank
             if column.codes is not None:
                 atoms = np.where(column.codes == BLANK, atoms, len(self.edges) + 1 + column.codes)
         else:
             assert isinstance(column, CategoryColumn)
             atoms = np.append(np.minimum(np.arange(len(column.levels)), blank - 1), blank)
-            atoms = atoms[column.codes]
-        return atoms.astype(np.min_scalar_type(blank))
+            atoms = atoms.astype(kind).take(column.codes)
+        return atoms.astype(kind, copy=False)
+
+    def _intervals(self, values: np.ndarray) -> np.ndarray:
+        """Every edge is a whole number of half steps from `low`, so a table will do."""
+        assert self.edges is not None
+        halves = 2 * (self.high - self.low) / self.step if self.step else np.inf
+        if halves > len(values):
+            return np.searchsorted(self.edges, values, "right")
+        middles = self.low + (np.arange(round(halves) + 1) + 0.5) * self.step / 2
+        places = np.fmax(np.fmin((values - self.low) * (2 / self.step), halves), 0)
+        return np.searchsorted(self.edges, middles).take(places.astype(np.intp))
 
 
 def describe(column: Column) -> Variable:
@@ -134,6 +145,7 @@ def _number(column: NumberColumn) -> Variable:
         sd=float(ordered.std()) if len(distinct) > 1 else 0,
         low=float(distinct[0]),
         high=float(distinct[-1]),
+        step=0 if column.decimals is None or column.date_format else 10.0**-column.decimals,
     )
 
 
