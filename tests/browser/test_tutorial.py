@@ -1,0 +1,96 @@
+"""docs/tutorial.md, step by step, through a real server and worker.
+
+`make screenshots` keeps the pictures that it takes.
+"""
+
+import json
+import os
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import settle
+from tests.support.factories import PASSWORD, sample_csv
+
+TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
+
+
+@pytest.fixture
+def page(instance, new_page):
+    page = new_page(instance.url)
+    page.goto(instance.first_link)
+    page.get_by_label("Your name").fill("Dana Okafor")
+    page.get_by_label("Email").fill("dana@example.org")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password again").fill(PASSWORD)
+    press(page, "Create account")
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
+
+
+def test_from_a_new_instance_to_a_downloaded_release(page, tmp_path):
+    folder, taken = Path(os.environ.get("SCREENSHOTS", tmp_path)), []
+
+    def photograph(name, part=None):
+        settle(page)
+        (part or page).screenshot(path=folder / f"{name}.png", caret="initial")
+        taken.append(name)
+
+    expect(page.get_by_text("Make your first synthetic release")).to_be_visible()
+    photograph("start")
+    press(page, "Try with sample data")
+    expect(page.get_by_role("link", name="Configure a run")).to_be_visible()
+    photograph("profile")
+
+    follow(page, "Configure a run")
+    expect(page.get_by_label("Role of school", exact=True)).to_have_value("school")
+    photograph("configure")
+    press(page, "Start the run")
+    expect(page.get_by_role("link", name="Approve or reject")).to_be_visible()
+    photograph("verdict")
+
+    for tab in ("Utility", "Risk"):
+        page.get_by_label("Sections").get_by_role("link", name=tab).click()
+        expect(page.locator(".tabs [aria-current]")).to_have_text(tab)
+        photograph(tab.lower())
+
+    follow(page, "Approve or reject")
+    expect(page.locator("#unchanged")).to_contain_text("school")
+    page.get_by_label("Reason for your decision").fill("The checks support this release.")
+    # The seed is secret, so a check may fail by chance.
+    for override in page.get_by_label("Reason for overriding").all():
+        override.fill("The students are simulated.")
+    photograph("decision", page.locator("#decide"))
+    page.get_by_role("button", name="Approve the release").dblclick()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Release 1")
+    photograph("release")
+
+    with page.expect_download() as download:
+        follow(page, "Download the package")
+    with zipfile.ZipFile(download.value.path()) as archive:
+        files = {name.split("/", 1)[1]: archive.read(name) for name in archive.namelist()}
+    listed = json.loads(files["manifest.json"])["files"]
+    assert [entry["rows"] for entry in listed] == [10_000] * 20
+    assert files[listed[0]["path"]].splitlines()[1].startswith(b"SYN")
+
+    page.get_by_role("link", name="Datasets", exact=True).click()
+    follow(page, "Upload a file")
+    own = {"name": "Grade 8.csv", "mimeType": "text/csv", "buffer": sample_csv()}
+    page.get_by_label("Data file").set_input_files(own)
+    press(page, "Upload")
+    follow(page, "Configure a run")
+    page.get_by_label("Imputations", exact=True).fill("1")
+    press(page, "Start the run")
+    expect(page.get_by_role("link", name="Approve or reject")).to_be_visible()
+
+    assert re.findall(r"\(images/([\w-]+)\.png\)", TUTORIAL.read_text()) == taken
