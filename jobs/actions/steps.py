@@ -78,7 +78,7 @@ def fail(step: Step, problems: list[dict[str, Any]], *, resumable: bool) -> None
 
 def lose(step: Step, message: str) -> None:
     """The attempt died. Try again a bounded number of times, and then fail with `message`."""
-    if step.losses + 1 >= MOST_LOSSES:
+    if _held(step).filter(losses__gte=MOST_LOSSES - 1).exists():
         fail(step, [{"message": message}], resumable=True)
     else:
         hand_back(step, losses=F("losses") + 1)

@@ -11,6 +11,8 @@ from .models import User
 
 class SingleSignOnAdapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
+        # A link may ask to add the identity to whoever is signed in. Only the address decides.
+        sociallogin.state["process"] = "login"
         if sociallogin.is_existing:
             return
         claimed: list[EmailAddress] = sociallogin.email_addresses

@@ -36,7 +36,7 @@ urlpatterns = [
     path("2fa/totp/", include("allauth.mfa.totp.urls")),
     path("2fa/recovery-codes/", include("allauth.mfa.recovery_codes.urls")),
     path("oidc/cancelled/", social.login_cancelled, name="socialaccount_login_cancelled"),
-    path("oidc/<provider_id>/login/", openid_connect.login, name="openid_connect_login"),
+    path("oidc/<provider_id>/login/", views.begin_single_sign_on, name="openid_connect_login"),
     path(
         "oidc/<provider_id>/login/callback/",
         openid_connect.callback,

@@ -2,6 +2,7 @@
 
 from importlib.metadata import distribution
 from pathlib import Path
+from zoneinfo import available_timezones
 
 from ..home import data_dir
 from . import environment
@@ -77,7 +78,11 @@ WHITENOISE_USE_FINDERS = True
 
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
-TIME_ZONE = environment.text("SYNTHWEB_TIME_ZONE", "UTC")
+TIME_ZONE = "UTC"
+if environment.text("SYNTHWEB_TIME_ZONE"):
+    TIME_ZONE = environment.choice(
+        "SYNTHWEB_TIME_ZONE", available_timezones(), "", "America/New_York"
+    )
 
 UPLOAD_LIMIT_BYTES = environment.number("SYNTHWEB_UPLOAD_LIMIT_MB", 4096) * 2**20
 FILE_UPLOAD_HANDLERS = ["jobs.storage.uploads.EncryptingUploadHandler"]
@@ -85,6 +90,12 @@ FILE_UPLOAD_HANDLERS = ["jobs.storage.uploads.EncryptingUploadHandler"]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 100_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 
+_level = environment.choice(
+    "SYNTHWEB_LOG_LEVEL",
+    ("DEBUG", "INFO", "WARNING", "ERROR"),
+    "INFO" if environment.text("SYNTHWEB_URL") else "WARNING",
+    "INFO or WARNING",
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -94,10 +105,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "synthweb": {
-            "level": environment.text(
-                "SYNTHWEB_LOG_LEVEL", "INFO" if environment.text("SYNTHWEB_URL") else "WARNING"
-            ).upper()
-        },
+        "synthweb": {"level": _level},
     },
 }

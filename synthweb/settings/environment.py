@@ -1,6 +1,7 @@
 """Reading variables. A value that makes no sense stops start-up with a hint."""
 
 import os
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -24,6 +25,14 @@ def number(name: str, default: int) -> int:
     if not value.isdecimal() or int(value) < 1:
         raise ImproperlyConfigured(f"{name} must be a whole number above zero, such as {default}.")
     return int(value)
+
+
+def choice(name: str, choices: Iterable[str], default: str, examples: str) -> str:
+    value = text(name, default)
+    for spelling in choices:
+        if spelling.lower() == value.lower():
+            return spelling
+    raise ImproperlyConfigured(f"{name} must be a name such as {examples}.")
 
 
 def url(name: str, schemes: tuple[str, ...], example: str) -> str:

@@ -41,10 +41,9 @@ route("openid_connect_login openid_connect_callback", provider_id="agency")
 route("home projects queue", SIGNED_IN)
 route("account account_change_password account_set_password mfa_index", SIGNED_IN, SIGNED_IN)
 route("account_reauthenticate mfa_reauthenticate mfa_activate_totp", SIGNED_IN, SIGNED_IN)
-route("mfa_view_recovery_codes mfa_download_recovery_codes", SIGNED_IN, SIGNED_IN)
 route("mfa_generate_recovery_codes", SIGNED_IN, SIGNED_IN)
-# Nobody here has an authenticator to turn off.
-route("mfa_deactivate_totp")
+# Nobody here has an authenticator.
+route("mfa_deactivate_totp mfa_view_recovery_codes mfa_download_recovery_codes")
 
 # Administration
 route("people project_new", ADMINISTRATOR, ADMINISTRATOR)
@@ -55,7 +54,9 @@ route("audit_verify", post=ADMINISTRATOR)
 # A project's people and records
 route("project", MEMBERS | ADMINISTRATOR, pk=project)
 route("project_people project_settings", STAFF | ADMINISTRATOR, STEWARD | ADMINISTRATOR, pk=project)
-route("member_change member_remove member_invite", post=STEWARD | ADMINISTRATOR, pk=the("invited.pk"))
+route(
+    "member_change member_remove member_invite", post=STEWARD | ADMINISTRATOR, pk=the("invited.pk")
+)
 route("project_audit project_audit_export project_certificates", STAFF | ADMINISTRATOR, pk=project)
 route("certificate", STAFF | ADMINISTRATOR, pk=the("certificate.pk"))
 
@@ -74,7 +75,7 @@ route("recipe_replay", STEWARD, STEWARD, pk=built)
 route("recipe_rebuild", post=STEWARD, pk=built)
 route("step_add", STEWARD, STEWARD, pk=built, kind="rename")
 route("step_edit", STEWARD, STEWARD, pk=built, number=1)
-route("step_remove step_raise", post=STEWARD, pk=built, number=1)
+route("step_remove step_raise", post=STEWARD, pk=built, number=2)
 
 # Configurations and runs
 route("configure configuration_import", STEWARD, STEWARD, pk=dataset)
@@ -82,7 +83,7 @@ route("configuration", STEWARD, STEWARD, pk=configuration)
 route("configuration_export preflight", STAFF, pk=configuration)
 route("configuration_clone run_start", post=STEWARD, pk=configuration)
 route("runs", STAFF, pk=project)
-route("run run_method run_export", STAFF, pk=run)
+route("run run_method run_imputation run_export", STAFF, pk=run)
 route("job_progress", STAFF, pk=job)
 route("job_cancel job_resume", post=STEWARD, pk=job)
 

@@ -32,7 +32,8 @@ def make_world():
     for role in ("researcher", "researcher yet to accept"):
         releases.grant_release(actor=steward, release=release, researcher=people[role])
     releases.accept_terms(actor=people["researcher"], release=release, terms=project.terms)
-    recipe = Recipe(tables=("all",), steps=(Rename(table="all", column="gifted", to="able"),))
+    renames = [Rename(table="all", column=name, to=f"is_{name}") for name in ("gifted", "homeless")]
+    recipe = Recipe(tables=("all",), steps=renames)
     built = recipes.build_dataset(actor=steward, name="Built", recipe=recipe, sources=[dataset])
     run_jobs()
     invited = factories.make_member(project, "researcher")

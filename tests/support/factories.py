@@ -72,6 +72,7 @@ def make_dataset(project, creator, csv=None, **fields):
     dataset = Dataset.objects.create(project=project, created_by=creator, **defaults | fields)
     _write(dataset.blobs, contents)
     dataset.job = _finished_job(dataset, "profile", {"filename": dataset.filename}, creator)
+    dataset.job.steps.create(name="read", stage="read", cost=1, state=StepState.DONE, share_done=1)
     dataset.save()
     return dataset
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import redis
 
 from .services import PATIENCE, create_database, free_port, wait_for
@@ -92,3 +93,13 @@ class Instance:
 
     def _options(self):
         return {"env": self.environment, "cwd": self.folder, "stdin": subprocess.DEVNULL}
+
+
+def wait_until_gone(processes):
+    def is_gone(process):
+        try:
+            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_for(lambda: all(map(is_gone, processes)), "every process to end")

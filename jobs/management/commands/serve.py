@@ -56,11 +56,10 @@ class Command(BaseCommand):
             raise CommandError(str(error)) from None
 
     def _welcome(self, address: str) -> None:
-        self.stdout.write(f"synthweb is running at {address}/ (Ctrl-C stops it).")
+        welcome = f"synthweb is running at {address}/ (Ctrl-C stops it).\n"
         if path := invitations.first_account_path():
-            self.stdout.write(
-                f"Create the first account at this one-time link:\n\n  {address}{path}\n\n"
-            )
+            welcome += f"Create the first account at this one-time link:\n\n  {address}{path}\n\n"
+        self.stdout.write(welcome)
         self.stdout.flush()
 
 
