@@ -7,6 +7,7 @@ from typing import Any
 
 from synthweb.engine.spec import Design, MethodName, Role, Spec, parse_spec
 from synthweb.engine.spec.files import read_settings
+from synthweb.engine.spec.panel import Panel, Synthesiser
 
 from ..offline import OfflineCommand
 
@@ -39,6 +40,12 @@ class Command(OfflineCommand):
         add("--out", type=Path, metavar="DIR", required=True)
         add("--spec", type=Path, metavar="FILE.toml", help="any setting; options here override it")
         add("--id", metavar="COL", help="the column that gets fresh ids")
+        add("--time", metavar="COL", help="the year or wave, to follow each --id over time")
+        add("--by", type=names, action="extend", metavar="COLS", help="further row keys: subject")
+        add("--waves", type=names, metavar="VALUES", help="the times in order: K,1,2,3")
+        add(
+            "--synthesiser", choices=[s.value for s in Synthesiser], help="over time; default: wide"
+        )
         add("--groups", type=names, metavar="COLS", help="outermost first: district,school")
         for option, meaning in (
             ("--keep", "released unchanged"),
@@ -107,6 +114,9 @@ def spec_from(options: dict[str, Any]) -> Spec:
     written = parse_spec(read_settings(options["spec"]) if options["spec"] else {})
     settings = written.model_dump(exclude_unset=True)
     settings |= {name: options[name] for name in SETTINGS if options[name] is not None}
+    for name in Panel.model_fields:
+        if options[name] is not None:
+            settings.setdefault("panel", {})[name] = options[name]
     given: dict[str, str] = {}
     for option, role in ROLES.items():
         for name in options[option] or ():
