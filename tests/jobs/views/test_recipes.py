@@ -57,7 +57,7 @@ STEPS = {
     ),
     "period": ("coarsen", {"column": "born", "period": "year"}, "born", ["2011"] * 3),
     "rename": ("rename", {"column": "id", "to": "ssid"}, "ssid", ["A", "A", "B"]),
-    "remove": ("remove", {"columns": ["born", "year"]}, "born", None),
+    "remove": ("remove", {"columns": ["year", "born"]}, "born", None),
 }
 
 
