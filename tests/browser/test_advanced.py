@@ -46,7 +46,6 @@ def test_a_methodologist_builds_a_design_from_menus(page_for, steward, dataset):
     expect(page.get_by_label("Draw next").first).to_have_value("gender")
     check_accessible(page)
     assert not overflow(page)
-    page.screenshot(path="/tmp/methods/form.png", full_page=True)  # SHOT
 
     page.get_by_role("button", name="Save").click()
 
@@ -56,17 +55,3 @@ def test_a_methodologist_builds_a_design_from_menus(page_for, steward, dataset):
     assert (suspensions.family, suspensions.predictors) == ("poisson", ("gender",))
     assert (spec.rules[0].is_in, spec.rules[1].allowed) == (("No",), (("No", "Yes"),))
     assert spec.visit_sequence == ("gender", "race")
-
-
-from tests.support.browser import *
-from tests.support.factories import *
-
-
-def test_x(page_for, steward, dataset, run_jobs):
-    run = make_run(dataset, small_spec(imputations=5, syntheses=1, cycles=5))
-    run_jobs()
-    page = page_for(steward)
-    page.goto(reverse("run_imputation", args=[run.pk]))
-    page.select_option("#menu-column", label="science_score")
-    check_accessible(page)
-    page.screenshot(path="/tmp/methods/imp.png", full_page=True)

@@ -6,7 +6,8 @@ keeps the ICC, yet never sees which group a row is in.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from .contract import NumberModel, NumberTarget, Options, Predictors
 from .regression import Normal, Regression
 
 
-class Inputs(NamedTuple):
+@dataclass(frozen=True)
+class Inputs:
     """`index` sums up the features `x` linearly, which saves a tree many weak splits."""
 
     x: np.ndarray
@@ -44,12 +46,21 @@ class AdjustedNumber:
         self._margin, self._proper = target.margin, options.proper
         y = target.margin.scores(target.values)
         self._regression: Regression = Regression(
-            predictors, Normal(y), target.people, options, rng, earlier and earlier._regression
+            predictors,
+            Normal(y),
+            target.people,
+            options,
+            rng,
+            earlier._regression if earlier else None,
         )
         real = self._regression.real_parts(predictors)
         inputs = Inputs(predictors.x, real.personal, predictors.required)
         self._learner: Learner = learn(
-            inputs, y - real.shared - real.effects, options, rng, earlier and earlier._learner
+            inputs,
+            y - real.shared - real.effects,
+            options,
+            rng,
+            earlier._learner if earlier else None,
         )
         if not options.proper:
             self._calibration = NumberCalibration(target, real.fixed, predictors.groups)

@@ -92,7 +92,9 @@ class Regression:
             previous.terms if previous else Terms.choose(predictors, outcome.y, outcome.most_terms)
         )
         x, context = self.terms.design(predictors)
-        solution, weights, working = outcome.fit(x, context, groups, previous and previous.solution)
+        solution, weights, working = outcome.fit(
+            x, context, groups, previous.solution if previous else None
+        )
         self.solution: Solution = solution
         self._coefficients, variances = solution.coefficients, solution.variances
         self.noise = solution.noise

@@ -21,7 +21,7 @@ class ControlSection(Section):
     control = forms.BooleanField(
         label="Make the control run",
         required=False,
-        help_text="Without it a trial takes half the time, but the run cannot be approved as it is.",
+        help_text="Without it a trial takes half the time, but cannot be approved as it is.",
     )
     holdout_share = Percentage("People left out of the control", 5, 50)
     delete_matches = forms.BooleanField(

@@ -54,9 +54,8 @@ class Picks(forms.MultipleChoiceField):
     ) -> None:
         self._current = list(current or ())
         choices = _choices(offered, self._current)
-        super().__init__(
-            label=label, choices=choices, widget=Ticks, **{"required": False} | options
-        )
+        options.setdefault("required", False)
+        super().__init__(label=label, choices=choices, widget=Ticks, **options)
 
     def valid_value(self, value: str) -> bool:
         return True

@@ -44,7 +44,7 @@ class DonorNumbers:
         *,
         grow: Grow,
     ) -> None:
-        pools = Pools(inputs, y, grow, options, rng, previous and previous._pools)
+        pools = Pools(inputs, y, grow, options, rng, previous._pools if previous else None)
         self._pools: Pools = pools
         values, sizes = pools.values(y), pools.sums()
         index = pools.values(inputs.index)
@@ -83,11 +83,11 @@ class DonorAnswers:
     ) -> None:
         outcome, self._proper = Binary(answers), options.proper
         self._regression: Regression = Regression(
-            predictors, outcome, people, options, rng, previous and previous._regression
+            predictors, outcome, people, options, rng, previous._regression if previous else None
         )
         real = self._regression.real_parts(predictors)
         inputs = Inputs(predictors.x, real.personal, predictors.required)
-        pools = Pools(inputs, answers, grow, options, rng, previous and previous._pools)
+        pools = Pools(inputs, answers, grow, options, rng, previous._pools if previous else None)
         self._pools: Pools = pools
         self._answers = pools.values(answers)
         levels = pools.values(real.shared + real.effects)

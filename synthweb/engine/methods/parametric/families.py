@@ -42,7 +42,7 @@ class Ordinal:
         lowest = np.unique(self._rising)
         if len(lowest) > MOST_CLASSES:
             lowest = np.unique(self._rising[:: -(-len(self._rising) // MOST_CLASSES)])
-        self.y = np.searchsorted(lowest, target.values, "right") - 1
+        self.y: np.ndarray = np.searchsorted(lowest, target.values, "right") - 1
         self._sizes = np.bincount(self.y)
         self._shares = np.cumsum(self._sizes)[:-1] / len(self.y)
         self._cuts = logit(self._shares)
@@ -84,7 +84,7 @@ class Poisson:
         self._floor = float(target.values.min())
         self.y = target.values - self._floor
         self._dispersion = 0.0
-        self.most_terms = max(2, np.count_nonzero(self.y) // ROWS_PER_TERM)
+        self.most_terms = max(2, int(np.count_nonzero(self.y)) // ROWS_PER_TERM)
 
     def fit(
         self, x: np.ndarray, context: np.ndarray, groups: Groups, start: Solution | None

@@ -62,7 +62,7 @@ class ParametricAnswer:
     ) -> None:
         outcome, self._proper = Binary(answers), options.proper
         self._regression: Regression = Regression(
-            predictors, outcome, people, options, rng, previous and previous._regression
+            predictors, outcome, people, options, rng, previous._regression if previous else None
         )
         if not options.proper:
             fixed = self._regression.real_parts(predictors).fixed
