@@ -12,6 +12,7 @@ from .columns import ColumnSpec, MethodName
 from .evidence import Evidence
 from .packaging import Packaging
 from .panel import Panel
+from .privacy import Privacy
 from .reading import Reading
 from .rules import Rule
 
@@ -62,6 +63,7 @@ class Spec(Record):
     pseudonymous_groups: bool = False
     merge_small_groups: bool = False
     panel: Panel = Panel()
+    privacy: Privacy | None = None
     selective: Selective = Selective()
     rules: tuple[Rule, ...] = ()
 
