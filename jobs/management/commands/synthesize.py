@@ -8,6 +8,7 @@ from typing import Any
 from synthweb.engine.spec import Design, MethodName, Role, Spec, parse_spec
 from synthweb.engine.spec.files import read_settings
 from synthweb.engine.spec.panel import Panel, Synthesiser
+from synthweb.engine.spec.privacy import PrivateMethod, parse_domain
 
 from ..offline import OfflineCommand
 
@@ -58,7 +59,16 @@ class Command(OfflineCommand):
         add("--weight", metavar="COL", help="the survey weight")
         add("--survey-strata", metavar="COL")
         add("--survey-cluster", metavar="COL")
-        add("--method", choices=[name.value for name in MethodName], help="default: multilevel")
+        methods = [name.value for name in (*MethodName, *PrivateMethod)]
+        add("--method", choices=methods, help="default: multilevel; the last four are private")
+        add("--epsilon", type=float, help="the privacy budget of all the files together")
+        add("--delta", type=float, help="default: 1e-9")
+        add(
+            "--domain", type=Path, metavar="FILE.json", help="each column's public levels or bounds"
+        )
+        add(
+            "--rows-per-person", type=int, metavar="N", help="the most used of one --id; default: 1"
+        )
         add("--design", choices=[design.value for design in Design], help="default: partial")
         add("--rows", type=int, metavar="N", help="rows in each file of a full synthesis")
         add("--imputations", type=int, metavar="N", help="default: 5")
@@ -111,7 +121,10 @@ class Command(OfflineCommand):
 def spec_from(options: dict[str, Any]) -> Spec:
     from synthweb.engine.errors import InputError
 
-    written = parse_spec(read_settings(options["spec"]) if options["spec"] else {})
+    stated = read_settings(options["spec"]) if options["spec"] else {}
+    written = parse_spec(with_privacy(stated, options))
+    if written.privacy:
+        options = options | {"method": None}
     settings = written.model_dump(exclude_unset=True)
     settings |= {name: options[name] for name in SETTINGS if options[name] is not None}
     for name in Panel.model_fields:
@@ -130,3 +143,24 @@ def spec_from(options: dict[str, Any]) -> Spec:
         keys = [key for key in options["keys"] if key not in settings.get("groups", ())]
         settings.setdefault("selective", {}).setdefault("keys", keys)
     return parse_spec(settings)
+
+
+def with_privacy(settings: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    """A budget is never ignored: with a method that is not private, it is an error."""
+    from synthweb.engine.errors import InputError
+
+    keys = ("epsilon", "delta", "rows_per_person")
+    given = {name: options[name] for name in keys if options[name] is not None}
+    if domain := options["domain"]:
+        given["domain"] = parse_domain(domain.read_bytes(), domain.name)
+    if options["method"] in tuple(PrivateMethod):
+        given["method"] = options["method"]
+    written = settings.get("privacy", {})
+    if not isinstance(written, dict) or not (privacy := written | given):
+        return settings
+    if "method" not in privacy or options["method"] in tuple(MethodName):
+        methods = ", ".join(PrivateMethod)
+        raise InputError(f"Epsilon, delta and a domain need a private --method: {methods}.")
+    if lacking := [f"--{name}" for name in ("epsilon", "domain") if name not in privacy]:
+        raise InputError(f"The method {privacy['method']} needs {' and '.join(lacking)}.")
+    return settings | {"privacy": privacy}

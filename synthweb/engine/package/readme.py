@@ -120,10 +120,17 @@ def citation(about: Packaging, fingerprint: str) -> bytes:
 
 
 def _nature(design: DesignRecord) -> str:
+    if given := design.privacy:
+        return (
+            f"{_SYNTHETIC} They are differentially private, with epsilon = {given.epsilon:g} and "
+            f"delta = {given.delta:g} for one {given.unit}."
+        )
     return _PARTLY_SYNTHETIC if design.rule == "single" else _SYNTHETIC
 
 
 def _combining(design: DesignRecord) -> str:
+    if design.privacy and design.syntheses == 1:
+        return "One file cannot show its own noise, so it gives estimates but **no intervals**."
     scaled = design.size_ratio != 1 and design.rule in ("nested", "partial", "rubin")
     rule = _RULES[design.rule].format(
         m=design.imputations,

@@ -12,6 +12,7 @@ from ..evaluate.report import OVERVIEW, Overview
 from ..pipeline.run import PUBLIC_USE, RELEASE, Run, file_name
 from ..pipeline.store import Store
 from ..plan.summary import DesignRecord
+from ..privacy.statement import private_statement
 from ..spec import Spec
 from ..spec.packaging import FileFormat
 from ..table import Table
@@ -50,7 +51,8 @@ class _Folder:
 def write_package(run: Run) -> None:
     folder, design = _Folder(run.store, RELEASE), run.summary.design
     extras = {}
-    if OVERVIEW in run.store.names():
+    # The grades come from the real data, so a private package must do without them.
+    if OVERVIEW in run.store.names() and not design.privacy:
         folder.write(FITNESS, fitness_sheet(run.load(OVERVIEW, Overview).fitness))
         extras[FITNESS] = "Which kinds of analysis the files support"
     if design.public_use:
@@ -104,7 +106,8 @@ def _write_set(
     folder.write("README.md", readme(about, design, files[0]["rows"], contents | dict(extras)))
     folder.write("CODEBOOK.md", codebook(about.title, variables, plans, renamed))
     folder.write("codebook.csv", codebook_table(variables, plans))
-    folder.write("METHODS.md", methods_statement(spec, design, plans))
+    statement = private_statement if design.privacy else methods_statement
+    folder.write("METHODS.md", statement(spec, design, plans))
     folder.write("TERMS.md", terms(about, design))
     folder.write("CITATION.md", citation(about, fingerprint[:12]))
     for script in SCRIPTS:

@@ -5,6 +5,7 @@ from threadpoolctl import threadpool_limits
 from ..evaluate import evaluate_run
 from ..package import write_package
 from ..panel.nest import PanelNest, plan_panel
+from ..privacy import steps as private
 from .nest import Nest
 from .planning import plan_run
 from .run import REPORT, Run
@@ -16,6 +17,8 @@ def run_step(name: str, run: Run, progress: Progress) -> None:
     kind, _, number = name.partition("-")
     with threadpool_limits(1):
         match kind:
+            case _ if run.spec.privacy and kind in private.STEPS:
+                private.run_private_step(run, kind, number)
             case "plan" if run.spec.panel.time:
                 plan_panel(run)
             case "nest" | "control" if run.spec.panel.time:

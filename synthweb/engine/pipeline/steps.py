@@ -32,6 +32,8 @@ class Step:
 
 def steps_for(spec: Spec) -> list[Step]:
     """Every step, each after those that it needs."""
+    if spec.privacy:
+        return _private_steps(spec)
     numbers = range(1, spec.file_counts[0] + 1)
     nests = [Step(f"nest-{number}", Stage.IMPUTE, ("plan",), 1) for number in numbers]
     controls = [
@@ -47,4 +49,19 @@ def steps_for(spec: Spec) -> list[Step]:
         *controls,
         Step("evaluate", Stage.EVALUATE, made + controlled, 0.6 * len(nests)),
         Step("package", Stage.PACKAGE, ("evaluate",), 0.2 * len(nests)),
+    ]
+
+
+def _private_steps(spec: Spec) -> list[Step]:
+    files = spec.syntheses
+    measures = [Step(f"measure-{n + 1}", Stage.SYNTHESISE, ("plan",), 1) for n in range(files)]
+    made = [Step("draw", Stage.SYNTHESISE, tuple(step.name for step in measures), files)]
+    if spec.evidence.control:
+        made.append(Step("control", Stage.CONTROL, ("plan",), 2 * files))
+    return [
+        Step("plan", Stage.PLAN, (), 0.4),
+        *measures,
+        *made,
+        Step("evaluate", Stage.EVALUATE, tuple(step.name for step in made), 2 * files),
+        Step("package", Stage.PACKAGE, ("evaluate",), 0.2 * files),
     ]

@@ -5,6 +5,7 @@ from functools import cache
 
 from ..errors import Problem
 from ..panel.problems import panel_problems
+from ..privacy.problems import privacy_problems
 from ..profile import Profile
 from ..spec import Design, Role, Spec
 from ..spec.columns import Family, MethodName
@@ -28,6 +29,8 @@ def find_problems(spec: Spec, profile: Profile, load_kernel: Callable[[], Table]
         return coarsen(load_kernel(), spec.columns)
 
     roles = resolve_roles(spec, profile)
+    if problems := list(privacy_problems(spec, profile)):
+        return [*_unknown_columns(spec, profile), *problems]
     return [
         *_unknown_columns(spec, profile),
         *_parts(spec, profile, roles),
@@ -85,7 +88,7 @@ def _parts(spec: Spec, profile: Profile, roles: dict[str, Role]) -> Iterator[Pro
         if group.name == profile.id or (group.distinct == profile.rows > 1):
             text = f"“{group.name}” identifies people, and a group's codes are released. "
             yield Problem(text + "Choose a column such as the school.", "groups", group.name)
-    if spec.id in profile.names and not spec.panel.time:
+    if spec.id in profile.names and not (spec.panel.time or spec.privacy):
         column = profile.column(spec.id)
         if profile.rows - column.missing - column.distinct - column.coded > 0:
             text = (
@@ -113,7 +116,7 @@ def _sizes(spec: Spec, profile: Profile) -> Iterator[Problem]:
             f"{spec.minimum_size}, at least {2 * spec.minimum_size} are needed."
         )
         yield Problem(text, "subsample" if spec.subsample < 1 else "minimum_size")
-    if spec.imputations * spec.syntheses > MOST_FILES:
+    if spec.imputations * spec.syntheses > MOST_FILES and not spec.privacy:
         text = f"Imputations times syntheses may be at most {MOST_FILES} files."
         yield Problem(text, "syntheses")
 

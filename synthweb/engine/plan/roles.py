@@ -6,7 +6,7 @@ from ..spec import Design, Role, Spec
 
 def resolve_id(spec: Spec, profile: Profile) -> str | None:
     """The column that holds fresh ids. A proposed one yields to any other part it was given."""
-    if spec.id or not profile.id:
+    if spec.id or spec.privacy or not profile.id:
         return spec.id
     taken = (*spec.groups, *survey_columns(spec))
     return None if profile.id in taken or spec.column(profile.id).role else profile.id
@@ -27,8 +27,13 @@ def resolve_roles(spec: Spec, profile: Profile) -> dict[str, Role]:
     for column in profile.columns:
         if column.name in apart:
             continue
-        if chosen := spec.column(column.name).role:
+        chosen = spec.column(column.name).role
+        if chosen and not (spec.privacy and column.name in spec.groups):
             roles[column.name] = chosen
+        elif spec.privacy:
+            # Nothing that was learned from the rows may decide what a private file holds.
+            listed = column.name in spec.privacy.domain
+            roles[column.name] = Role.SYNTHESISE if listed else Role.DROP
         elif column.name in (*survey_columns(spec), *spec.panel.keys):
             roles[column.name] = Role.SYNTHESISE
         elif column.names_column in spec.groups:
@@ -43,5 +48,7 @@ def resolve_roles(spec: Spec, profile: Profile) -> dict[str, Role]:
 
 def resolve_groups(spec: Spec) -> tuple[str, ...]:
     """Without other groups, a survey's strata and clusters act as groups, which keeps its design
-    effects."""
+    effects. To a private method, groups are columns like any other."""
+    if spec.privacy:
+        return ()
     return spec.groups or tuple(name for name in (spec.survey_strata, spec.survey_cluster) if name)

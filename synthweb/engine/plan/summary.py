@@ -8,6 +8,7 @@ from pydantic import Field
 from ..record import Record
 from ..spec import Design, MethodName, Missing
 from ..spec.panel import Synthesiser
+from ..spec.privacy import Guarantee
 
 
 class Treatment(StrEnum):
@@ -74,6 +75,7 @@ class DesignRecord(Record):
     synthesiser: Synthesiser | None = None
     # No rule can then measure the error of imputation, so every interval is flagged.
     imputed_once: bool = False
+    privacy: Guarantee | None = None
 
 
 class PlanSummary(Record):

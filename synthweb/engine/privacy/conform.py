@@ -5,13 +5,14 @@ seen every row, makes no difference.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 import numpy as np
 
 from ..spec.privacy import Bounds, ColumnDomain
 from ..table import BLANK, CategoryColumn, Column, NumberColumn
+from ..wording import counted
 
 ISO_DATE = "%Y-%m-%d"
 
@@ -59,6 +60,17 @@ def conform(column: Column, domain: ColumnDomain) -> CategoryColumn | NumberColu
         levels=domain.codes,
         date_format=ISO_DATE if domain.dates else None,
     )
+
+
+def strays(column: Column, domain: ColumnDomain) -> Iterator[str]:
+    """For the steward alone: a sentence on each kind of cell that the domain does not describe."""
+    conformed = conform(column, domain)
+    if lost := int((conformed.blank & ~column.blank).sum()):
+        yield f"Not in the domain, and so counted as missing: {counted(lost, 'cell')}."
+    if isinstance(domain, Bounds) and isinstance(conformed, NumberColumn):
+        beyond = (conformed.values < domain.low) | (conformed.values > domain.high)
+        if count := int(beyond.sum()):
+            yield f"Beyond the bounds, and so counted at the nearer one: {counted(count, 'cell')}."
 
 
 def as_released(column: Column) -> Column:

@@ -3,7 +3,7 @@
 import json
 from datetime import date
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
@@ -89,6 +89,22 @@ class Privacy(Record):
     domain: dict[str, ColumnDomain] = Field(min_length=1)
     # A person with more rows than this, by the spec's id, has a random choice of them used.
     rows_per_person: int = Field(default=1, ge=1, le=1000)
+    # The steward's word that the domain is public. The web application runs nothing without it.
+    confirmed: bool = False
+
+
+class Guarantee(Record):
+    """What the package promises. It covers adding or removing one `unit`."""
+
+    method: PrivateMethod
+    epsilon: float
+    delta: float
+    unit: Literal["person", "row"]
+    rows_per_person: int
+
+    @classmethod
+    def of(cls, privacy: Privacy, unit: Literal["person", "row"]) -> Self:
+        return cls(unit=unit, **privacy.model_dump(include=set(cls.model_fields)))
 
 
 def parse_domain(content: bytes, name: str) -> dict[str, Any]:

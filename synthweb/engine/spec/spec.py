@@ -65,6 +65,8 @@ class Spec(Record):
     panel: Panel = Panel()
     privacy: Privacy | None = None
     selective: Selective = Selective()
+    # When set, its method takes the place of `method`, and nothing is imputed.
+    privacy: Privacy | None = None
     rules: tuple[Rule, ...] = ()
 
     reading: Reading = Reading()
@@ -81,6 +83,8 @@ class Spec(Record):
     @property
     def file_counts(self) -> tuple[int, int]:
         """Imputations and syntheses. A second selective file would show which rows are real."""
+        if self.privacy:
+            return 1, self.syntheses
         return (1, 1) if self.changes_keys_only else (self.imputations, self.syntheses)
 
 
