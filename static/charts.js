@@ -21,7 +21,8 @@
     plot.dataset.state = "loading";
     plot.style.height = `${layout.height}px`;
     try {
-      await loadLibrary(plot.dataset.library);
+      // Labels are measured once, so the font must have arrived.
+      await Promise.all([loadLibrary(plot.dataset.library), document.fonts.ready]);
       await Plotly.newPlot(plot, data, layout, config);
       plot.dataset.state = "drawn";
     } catch {

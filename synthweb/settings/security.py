@@ -38,6 +38,7 @@ CONTENT_SECURITY_POLICY = {
     # The hash is of the empty string: Plotly adds an empty <style> and fills it by script.
     "style-src": "'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='",
     "img-src": "'self' data: blob:",
+    "font-src": "'self'",
     "connect-src": "'self'",
     "form-action": "'self'",
     "base-uri": "'none'",

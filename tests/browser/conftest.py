@@ -22,8 +22,8 @@ def browser():
 def new_page(browser):
     """Gives a page in a window of its own.
 
-    The test fails on a script's error, a breach of the content security policy, or a request to
-    anywhere but the site.
+    The test fails on a script's error, a server's error, a breach of the content security policy,
+    or a request to anywhere but the site.
     """
     contexts, faults = [], []
 
@@ -40,7 +40,14 @@ def new_page(browser):
             if not request.url.startswith((site, "blob:", "data:")):
                 faults.append(f"A request went to {request.url}")
 
+        def on_response(response):
+            if response.status == 500:
+                faults.append(f"The server failed at {response.url}")
+                # Or the test would wait minutes for what is never coming.
+                page.close()
+
         page = context.new_page()
+        page.on("response", on_response)
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         page.on("console", on_console)
         page.on("request", on_request)

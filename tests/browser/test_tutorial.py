@@ -3,6 +3,7 @@
 `make screenshots` keeps the pictures that it takes.
 """
 
+import io
 import json
 import os
 import re
@@ -10,6 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.browser import settle
@@ -43,7 +45,12 @@ def test_from_a_new_instance_to_a_downloaded_release(page, tmp_path):
 
     def photograph(name, part=None):
         settle(page)
-        (part or page).screenshot(path=folder / f"{name}.png", caret="initial")
+        page.mouse.move(0, 0)
+        picture = Image.open(io.BytesIO((part or page).screenshot(caret="initial")))
+        # A palette makes the file a third of the size.
+        picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
+            folder / f"{name}.png", optimize=True
+        )
         taken.append(name)
 
     expect(page.get_by_text("Make your first synthetic release")).to_be_visible()
