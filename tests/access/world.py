@@ -15,8 +15,8 @@ from tests.support.inline import run_jobs
 from tests.support.releases import approve_run
 
 
-def make_world():
-    """A project with one of everything, and a person in each role."""
+def make_world(csv=None, **settings):
+    """A project with one of everything, and a person in each role. `settings` are its runs'."""
     project = factories.make_project(needs_second_person=False)
     people = {
         role: factories.make_member(project, role.split()[0])
@@ -26,8 +26,8 @@ def make_world():
     people["steward elsewhere"] = factories.make_member(factories.make_project(), "steward")
     steward = people["steward"]
     policy.save_policy(actor=people["administrator"], policy=Policy(), reason="Set.", replaces=0)
-    dataset = factories.make_dataset(project, steward)
-    run, approved = factories.make_run(dataset), factories.make_run(dataset)
+    dataset, spec = factories.make_dataset(project, steward, csv), factories.small_spec(**settings)
+    run, approved = factories.make_run(dataset, spec), factories.make_run(dataset, spec)
     release = approve_run(approved, people["reviewer"])
     for role in ("researcher", "researcher yet to accept"):
         releases.grant_release(actor=steward, release=release, researcher=people[role])
