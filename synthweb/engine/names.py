@@ -28,6 +28,14 @@ CIRCLE_WORDS = vocabulary(
 )
 _UNITS = PERSON_WORDS | DISTRICT_WORDS | SCHOOL_WORDS | CIRCLE_WORDS
 _ENDINGS = CODE_WORDS | {"name", "nm"}
+_DATE = re.compile(
+    r"(?!candidate|mandate|validate|accommodate)\w*date|dt|dob|birthday|dateof\w+|timestamp|"
+    r"yyyymm(dd)?|mmddyy(yy)?"
+)
+_MEASURES = re.compile(
+    r"score|scale|weight|wgt|^wt|income|earn|wage|salary|pay|amount|cost|price|spend|revenue|rank|"
+    r"total|count|size|enrol|pop|days|hours|minutes|seconds|time|age$|year|value|balance|loan|debt"
+)
 
 
 def words(name: str) -> tuple[str, ...]:
@@ -39,6 +47,19 @@ def names_a_code(name: str) -> bool:
     """Whether the name is that of a label for something, such as "school" or "zip_code"."""
     parts = [word for word in words(name) if not word.isdigit()]
     return bool(parts) and (parts[-1] in _UNITS | CODE_WORDS or "id" in parts) and not counts(name)
+
+
+def names_a_date(name: str) -> bool:
+    return any(_DATE.fullmatch(word) for word in words(name))
+
+
+def names_a_birth(name: str) -> bool:
+    return re.search(r"birth|dob|born|bday", name.lower()) is not None
+
+
+def names_a_measure(name: str) -> bool:
+    """Whether the name is that of something measured, such as "scale_score" or "days_absent"."""
+    return not names_a_code(name) and _MEASURES.search("".join(words(name))) is not None
 
 
 def counts(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Direct identifiers and free text, found by a column's name and by its values."""
 
 import re
+from itertools import takewhile
 
 from ..names import CIRCLE_WORDS, DISTRICT_WORDS, PERSON_WORDS, SCHOOL_WORDS, vocabulary
 from ..spec.reading import ColumnType
@@ -31,7 +32,7 @@ _NAMES = {
         r"(name|nm)|^[flm](name|nm)\d*$|name(first|last|middle)|middleinit|^(mi|initials)$"
     ),
     "email addresses": r"e?mail(addr(ess)?)?\d*$",
-    "Social Security numbers": r"^ssn|ssn\d*$|socialsec|socsec|nationalinsurance|^nino$",
+    "Social Security numbers": r"^ssn|ssn\d*$|^last4$|soc(ial)?sec|nationalinsurance|^nino$",
     "phone numbers": r"(phone|mobile|fax)(no|nr|num|number)?\d*$|^(tel|cell)$",
     "street addresses": r"(address|addr|street)(line)?\d*$|streetname",
     "document or account numbers": (
@@ -40,7 +41,18 @@ _NAMES = {
     ),
 }
 _PEOPLE = (PERSON_WORDS | CIRCLE_WORDS) - vocabulary("subject subj class classroom section")
-_PEOPLE |= vocabulary("contact principal counselor counsellor spouse caregiver coach tutor advisor")
+_PEOPLE |= vocabulary(
+    """contact principal counselor counsellor spouse caregiver coach tutor advisor adviser manager
+    proctor examiner supervisor therapist nurse doctor physician provider superintendent sibling"""
+)
+_NAME_PARTS = vocabulary("first last middle given maiden preferred alias nombre apellido apellidos")
+_NAME_WORDS = vocabulary("name names nm")
+_FILLERS = _NAME_WORDS | _NAME_PARTS | vocabulary("of the s full legal display")
+# Answers such as "Foster Parent" are written as names are.
+_RELATIONS = (
+    r"(?i)\b(parents?|mother|father|guardian|family|teacher|year|time|other|not|no|only|both|"
+    r"education|care|grade|student)\b"
+)
 _INSTITUTIONS = SCHOOL_WORDS | DISTRICT_WORDS
 _NOTES = {"note", "notes", "comment", "comments", "remark", "remarks", "narrative", "memo"}
 _PLACES = r"(?i)\b(school|elementary|middle|high|academy|district|college|county|city|isd|usd)\b"
@@ -52,7 +64,7 @@ _COMMON_NAMES = (
     "smith|johnson|williams|brown|jones|garcia|miller|davis|rodriguez|martinez|hernandez|lopez|"
     "gonzalez|wilson|anderson|thomas|taylor|moore|nguyen"
 )
-_COORDINATES = vocabulary("lat latitude lon long lng longitude")
+_COORDINATES = vocabulary("lat latitude lon long lng longitude coord xcoord ycoord")
 
 
 def direct_identifier(facts: Facts) -> str | None:
@@ -83,17 +95,28 @@ def direct_identifier(facts: Facts) -> str | None:
 def _holds_names(facts: Facts, words: set[str], varied: bool) -> bool:
     if (words & _INSTITUTIONS and not words & _PEOPLE) or facts.share(_PLACES) > 0.3:
         return False
-    named = bool(words & {"name", "nm", "names"})
-    if named and (words & _PEOPLE or (len(words) == 1 and varied)):
+    named, whose = bool(words & _NAME_WORDS), _whose(facts.words)
+    if named and (whose in _PEOPLE or (varied and not whose)):
         return True
-    if not varied or facts.share(r"\d") > 0.2:
+    if facts.words[-1:] == ("by",) and words & {"entered", "created", "modified", "updated"}:
+        return True
+    if facts.share(r"\d") > 0.2:
         return False
-    if words <= {"first", "last", "middle", "given"} and words:
+    in_full = facts.share(_FULL_NAME) > 0.7 and facts.share(_RELATIONS) < 0.2
+    if in_full and (whose in _PEOPLE or (varied and named and words & _PEOPLE)):
         return True
-    if facts.words and facts.words[-1] in _PEOPLE and facts.share(_FULL_NAME) > 0.7:
+    if not varied:
+        return False
+    if words & _NAME_PARTS and (whose in _PEOPLE or not whose):
         return True
     places = {"county", "city", "town", "street", "state", "region", "place", "parish"}
     return not words & places and facts.share(rf"(?i)\b({_COMMON_NAMES})\b") > 0.12
+
+
+def _whose(words: tuple[str, ...]) -> str:
+    """What the column is about: "teacher" in math_teacher_name, "group" in student_group_name."""
+    before = [*takewhile(lambda word: word not in _NAME_WORDS, words)] or words
+    return next((w for w in reversed(before) if w not in _FILLERS and not w.isdigit()), "")
 
 
 def _is_free_text(facts: Facts, words: set[str]) -> bool:

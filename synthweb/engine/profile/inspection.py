@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from ..table import CategoryColumn, Table
+import pyarrow.compute as pc
+
+from ..table import CategoryColumn, Column, NumberColumn, Table
 from .propose import propose
 
 
@@ -22,7 +24,7 @@ def inspect_table(table: Table) -> dict[str, Any]:
                 "missing": about.missing + about.coded,
                 "levels": levels,
                 "codes": list(about.codes),
-                "range": [about.spread[0], about.spread[-1]] if about.spread else None,
+                "range": _range(column) if about.spread else None,
                 "label": about.label,
                 "value_labels": dict(column.value_labels),
                 "role": about.proposed,
@@ -31,3 +33,10 @@ def inspect_table(table: Table) -> dict[str, Any]:
         )
     units = {"id": profile.id, "groups": list(profile.groups), "weight": profile.weight}
     return {"rows": profile.rows, "columns": columns, **units}
+
+
+def _range(column: Column) -> list[float | str]:
+    """Numbers, or dates in ISO form, however the file spells them."""
+    assert isinstance(column, NumberColumn)
+    ends = pc.min_max(column.typed()).as_py().values()
+    return [str(end) if column.date_format else end for end in ends]

@@ -35,7 +35,7 @@ def propose(table: Table) -> Profile:
             return _identifier("Identifies a teacher, a class or a household.")
         if coded := _code_named_by(facts, others):
             return {"names_column": coded, "reason": f"Holds the names for {coded}."}
-        if facts.type == ColumnType.TEXT:
+        if facts.type == ColumnType.TEXT or _is_personal(facts, row_id):
             return _identifier("Text that rarely repeats could identify someone.")
         if facts.name == weight:
             return {"reason": "Looks like a survey weight."}
@@ -56,6 +56,13 @@ def propose(table: Table) -> Profile:
 def _identifier(reason: str) -> dict[str, Any]:
     hidden = {"distribution": (), "spread": (), "codes": (), "values": ()}
     return {"proposed": Role.DROP, "identifier": True, "reason": reason, **hidden}
+
+
+def _is_personal(facts: Facts, person: Facts | None) -> bool:
+    """Text that repeats only because each person has several rows."""
+    if not person or facts.type != ColumnType.CATEGORY:
+        return False
+    return facts.distinct > max(50, person.distinct / 2) and person.determines(facts) > 0.9
 
 
 def _fitness_as_id(facts: Facts) -> tuple[bool, bool, int]:

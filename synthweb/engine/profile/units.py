@@ -13,6 +13,7 @@ from ..names import (
     SCHOOL_WORDS,
     counts,
     names_a_code,
+    names_a_measure,
     vocabulary,
 )
 from ..spec.reading import ColumnType
@@ -24,10 +25,6 @@ _ID_NAMES = vocabulary(
     obs unnamed pseudonym mcsid hhidpn"""
 )
 _QUALIFIERS = vocabulary("state local unique research anon masked current attending nces of the")
-_MEASURES = re.compile(
-    r"score|scale|weight|wgt|^wt|income|earn|wage|salary|pay|amount|cost|price|spend|revenue|rank|"
-    r"total|count|size|enrol|pop|days|hours|minutes|seconds|time|age$|year|value|balance|loan|debt"
-)
 _WEIGHT = re.compile(
     r"(sampl\w*|survey|final|person|student|stu|base|design|analysis)_?(weight|wgt|wt)$|"
     r"^(pwgtp|perwt|w_fstuwt|totwgt|pweight|wgt|wt_?(int|mec)\w*|finalwt|wtfinl|asecwt)$"
@@ -42,7 +39,7 @@ def is_person_id(facts: Facts, others: Sequence[Facts]) -> bool:
     if _named_as_person_id(facts):
         # "subject" and "case" also name categories, which have few values.
         return rows_each < 1.5 or (facts.distinct > 20 and rows_each < 60) or facts.words == ("id",)
-    if counts(facts.name) or _MEASURES.search("".join(facts.words)) or facts.distinct < 30:
+    if counts(facts.name) or names_a_measure(facts.name) or facts.distinct < 30:
         return False
     if facts.type != ColumnType.NUMBER:
         return rows_each < 2 or (facts.share(r"^\S*\d{4}\S*$") > 0.9 and _is_panel(facts, others))

@@ -37,6 +37,9 @@ def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryC
                 "Values that differ only in case, spacing or a full stop are one.", cells.name
             )
         spellings = folded
+        bare = [spelling.lstrip("0") for spelling in set(spellings) if spelling.isdecimal()]
+        if len(set(bare)) < len(bare):
+            sheet.note("Codes that differ only in leading zeros are kept apart.", cells.name)
     levels = sort_levels(set(spellings))
     position = {level: index for index, level in enumerate(levels)}
     recode = np.array([*(position[spelling] for spelling in spellings), BLANK], np.int32)
@@ -68,6 +71,8 @@ def sort_levels(levels: set[str]) -> tuple[str, ...]:
 
 def _commonest_case(spellings: list[str], counts: np.ndarray) -> list[str]:
     keys = [_plainly(spelling) for spelling in spellings]
+    if set(keys) <= {"y", "yes", "n", "no"} or set(keys) <= {"t", "true", "f", "false"}:
+        keys = [key[0] for key in keys]
     commonest: dict[str, str] = {}
     for index in sorted(range(len(keys)), key=lambda index: (-counts[index], spellings[index])):
         commonest.setdefault(keys[index], spellings[index])

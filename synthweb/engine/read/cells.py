@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..account import Answer, Layout, Note, Question
 from ..spec.reading import ColumnType, Decimal
 
-_PADDING = " \t\r\n\0\u00a0\u2007\u202f\u3000\ufeff\u200b"
+_PADDING = " \t\r\n\f\0\u00a0\u2007\u202f\u3000\ufeff\u200b"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -87,9 +87,12 @@ class Sheet:
     layout: Layout
     notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    # Lines at the end that never became rows.
+    lines_left_out: int = 0
 
     def note(self, text: str, column: str = "") -> None:
-        self.notes.append(Note(text=text, column=column))
+        if (note := Note(text=text, column=column)) not in self.notes[-1:]:
+            self.notes.append(note)
 
     def ask(self, column: str, text: str, answers: Mapping[str, dict]) -> None:
         options = tuple(Answer(text=key, settings=value) for key, value in answers.items())
@@ -107,5 +110,5 @@ def matching(spellings: pa.Array, pattern: str) -> np.ndarray:
 
 def tidy(spellings: pa.Array) -> pa.Array:
     if pc.all(pc.string_is_ascii(spellings)).as_py():
-        return pc.ascii_trim(spellings, _PADDING[:5])
+        return pc.ascii_trim(spellings, _PADDING[:6])
     return pc.utf8_trim(pc.utf8_normalize(spellings, "NFC"), _PADDING)

@@ -26,7 +26,8 @@ def find_codes(values: np.ndarray, counts: np.ndarray) -> tuple[list[float], lis
     """The numbers that are surely codes, and those that may be codes or real values.
 
     A few negative numbers such as -8 under a scale with no other negatives are codes, and so is
-    999 far above a scale. A 0 or -1 far below a scale could be either.
+    999 far above a scale. A 0 or -1 far below a scale could be either, and so could 999 that
+    is only some way above one.
     """
     negatives = np.unique(values[values < 0])
     if len(negatives) > 6 or not set(negatives) <= _LOW_CODES:
@@ -46,6 +47,8 @@ def find_codes(values: np.ndarray, counts: np.ndarray) -> tuple[list[float], lis
     ]
     if len(negatives) and _apart_from_scale(negatives, values[on_scale]):
         sure += [float(n) for n in negatives if n not in doubtful]
+    if not (sure or doubtful) and _is_lone_ceiling(values, counts):
+        doubtful = [float(values.max())]
     return sure, doubtful
 
 
@@ -69,6 +72,19 @@ def _high_codes(values: np.ndarray, counts: np.ndarray) -> list[float]:
     if len(rest) < 2 or counts[codes].sum() < 3 or rest.max() * 2.5 > top:
         return []
     return np.unique(values[codes]).tolist()
+
+
+def _is_lone_ceiling(values: np.ndarray, counts: np.ndarray) -> bool:
+    top = values.max()
+    rest = values < top
+    if (
+        top not in (99, 999, 9999)
+        or counts[~rest].sum() < 3
+        or len(np.unique(values[:10_000])) < 10
+    ):
+        return False
+    spread = np.sqrt(np.cov(values[rest], fweights=counts[rest], ddof=0))
+    return bool(top - values[rest].max() > 4 * spread)
 
 
 def _apart_from_scale(negatives: np.ndarray, scale: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,9 @@ ISO_DATE = "%Y-%m-%d"
 EPOCHS = {"excel": -25_569, "sas": -3_653}
 SAMPLE = 500
 MAX_SHAPES = 24
+CENTURY = 36_525
+# A two-digit year further ahead than this is in the last century.
+YEARS_AHEAD = 10
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _CLOCKS = {
@@ -27,10 +31,28 @@ _CLOCKS = {
 _AFTER_CLOCK = r"(:\d\d)(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$"
 _ZONE = r".*:\d\d(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)"
 
+# What some systems add, and how to write it plainly.
+_FLOURISHES = {
+    r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ": "",
+    r"(?i)(\d)(st|nd|rd|th)\b": r"\1",
+    rf"(?i)\b{_MONTH}(t?\.|t\b)": r"\1",
+    r"  +": " ",
+    r" (\d\d?)\.(\d\d)\.(\d\d)": r" \1:\2:\3",
+    r"(?i)(:\d\d:\d\d)[.:]\d+( ?[ap]m)": r"\1\2",
+}
+# Dates written as digits alone. One pattern serves a whole column.
+_PACKED = {
+    r"(1[89]|2\d|99)\d\d[01]\d[0-3]\d": "%Y%m%d",
+    r"[0-3]?\d[0-3]\d(19|20)\d\d": "{0}{1}%Y",
+    r"(19|20)\d\d[01]\d[0-3]\d[0-2]\d{5}": "%Y%m%d%H%M%S",
+    r"(19|20)\d\d(0[1-9]|1[0-2])": "%Y%m",
+    r"[0-3]\d[0-3]\d{3}": "{0}{1}%y",
+}
+
 
 def _calendars() -> dict[str, str]:
     """Patterns and their formats. {0} and {1} stand for the day and the month, in either order."""
-    shapes = {r"\d{8}": "%Y%m%d", r"\d{4}-\d\d": "%Y-%m"}
+    shapes = {r"\d{8}": "%Y%m%d", r"\d{4}-\d\d": "%Y-%m", r"\d\d\.\d\d\.\d\d": "{0}.{1}.%y"}
     for mark in "-/.":
         shapes[rf"\d{{4}}[{mark}]\d\d?[{mark}]\d\d?"] = f"%Y{mark}%m{mark}%d"
     for digits, year in ((r"\d{4}", "%Y"), (r"\d\d", "%y")):
@@ -59,17 +81,22 @@ class Dates:
 
 
 def looks_like_dates(cells: Cells) -> bool:
-    sample = cells.spellings.filter(cells.filled)[:SAMPLE]
-    return len(sample) > 0 and matching(sample, _ANY_DATE).mean() >= 0.5
+    sample = _plainly(cells.spellings.filter(cells.filled)[:SAMPLE])
+    return len(sample) > 0 and matching(sample, "|".join([_ANY_DATE, *_PACKED])).mean() >= 0.5
 
 
-def parse_dates(cells: Cells, order: DateOrder | None) -> Dates:
-    """Times stay as the clock showed them, so that a zone never moves a record to another day."""
-    had_zones = bool(matching(cells.spellings, _ZONE).any())
-    text = cells.spellings
+def parse_dates(cells: Cells, order: DateOrder | None, past: bool = False) -> Dates:
+    """Times stay as the clock showed them, so that a zone never moves a record to another day.
+
+    `past` says that no date is in the future, which settles the century of a two-digit year.
+    """
+    text = _plainly(cells.spellings)
+    had_zones = bool(matching(text, _ZONE).any())
     if had_zones or matching(text, r".*:\d\d\.\d+").any():
         text = pc.replace_substring_regex(text, _AFTER_CLOCK, r"\1")
-    shapes = _shapes(text, cells.filled)
+    shapes = _packed_shape(text, cells.filled) or _shapes(text, cells.filled)
+    if "{0}{1}%Y" in shapes:  # stored as numbers, these lose their first zero
+        text = pc.ascii_lpad(text, 8, "0")
     orders = {"month-first": ("%m", "%d"), "day-first": ("%d", "%m")}
     if order in orders:
         orders = {order: orders[order]}
@@ -79,7 +106,26 @@ def parse_dates(cells: Cells, order: DateOrder | None) -> Dates:
     found = [int((~np.isnan(days)).sum()) for days, _ in readings]
     days, date_format = readings[int(np.argmax(found))]
     either = len(set(found)) < len(found) and not np.array_equal(days, readings[1][0], True)
+    if "%y" in date_format:
+        latest = (date.today() - date(1970, 1, 1)).days + 365 * YEARS_AHEAD * (not past)
+        if (ahead := days > latest).any():
+            days, date_format = days - CENTURY * ahead, date_format.replace("%y", "%Y")
     return Dates(days, date_format, either, had_zones)
+
+
+def _plainly(text: pa.Array) -> pa.Array:
+    if matching(text, r"[\d/:.TZ+-]*( [\d:]+)?").all():
+        return text
+    for pattern, replacement in _FLOURISHES.items():
+        text = pc.replace_substring_regex(text, pattern, replacement)
+    return text
+
+
+def _packed_shape(text: pa.Array, filled: np.ndarray) -> dict[str, np.ndarray]:
+    sample = text.filter(filled)[:SAMPLE]
+    best = max(_PACKED, key=lambda pattern: matching(sample, pattern).sum())
+    fits = matching(sample, best).sum() > len(sample) / 2
+    return {_PACKED[best]: matching(text, best)} if fits else {}
 
 
 def _shapes(text: pa.Array, filled: np.ndarray) -> dict[str, np.ndarray]:

@@ -12,7 +12,8 @@ from ..table import Table
 from . import archives
 from .cells import Sheet
 from .delimited import read_delimited
-from .grid import name_columns, trim_sheet
+from .grid import trim_sheet
+from .header import name_columns
 from .infer import infer_table
 from .limits import check_bytes
 from .statistical import READERS, read_statistical
@@ -33,7 +34,8 @@ _SIGNATURES = {
     "SPSS": rb"\$FL[23]@",
     "SPSS portable": rb"(?s).{0,200}SPSS PORT FILE",
     "other": rb"%PDF|\x89PNG|\xff\xd8\xff|7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ|SQLite format|RDX|"
-    rb"\*\*COMPRESSED|\s*<(\?xml|!DOCTYPE|html)|\s*(\[\s*)?\{\s*\"",
+    rb"\*\*COMPRESSED|\s*(\[\s*)?\{\s*\"",
+    "markup": rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|meta|style)",
 }
 
 
@@ -94,6 +96,10 @@ def _find_sheet(
         return read_statistical(stream, kind, reading, catalogue)
     if kind == "SAS catalogue":
         raise InputError("This is a SAS format catalogue. It goes with a .sas7bdat file of data.")
+    if kind == "markup":  # reporting tools give such files the name of a workbook
+        raise InputError(
+            "The file is a web page or XML. Open it in a spreadsheet and save it as a workbook."
+        )
     binary_name = re.search(r"\.(xlsx|parquet|sas7bdat|dta|z?sav|xpt)$", filename, re.IGNORECASE)
     if kind == "other" or (kind == "text" and binary_name and b"\0" in start):
         raise InputError(

@@ -1,5 +1,6 @@
 """Give each column its type, asking wherever the file leaves a real doubt."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,17 +8,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError, Problem
-from ..names import names_a_code, words
+from ..names import names_a_birth, names_a_code, names_a_date, names_a_measure, words
 from ..spec.reading import ColumnReading, ColumnType, Decimal, Reading
 from ..table import BLANK, Column, NumberColumn, Table
 from . import codes
 from .categories import read_words, sort_levels
 from .cells import Cells, Sheet, matching
-from .dates import EPOCHS, ISO_DATE, looks_like_dates, parse_dates
-from .numbers import SAMPLE, Numbers, decimal_marks, may_group_thousands, parse_numbers
+from .dates import EPOCHS, ISO_DATE, Dates, looks_like_dates, parse_dates
+from .numbers import (
+    SAMPLE,
+    Numbers,
+    decimal_marks,
+    may_group_thousands,
+    parse_numbers,
+    without_lexile_marks,
+)
 
 MOST_CODES = 8
-DATE_WORDS = {"date", "dt", "dob", "birthdate", "birthday", "dateofbirth"}
+ROUNDED_CODE = r"\d(\.\d{1,5})?E\+1\d"
+# Codes are also written in these ways.
+CODE_LIKE_DATES = r"(%[a-zA-Z])+|%Y-%m|%.\.%.\.%y"
 
 
 def infer_table(sheet: Sheet, reading: Reading) -> Table:
@@ -56,24 +66,20 @@ class _ColumnReader:
 
     def _dates(self) -> NumberColumn | None:
         cells, forced = self.cells, self.wanted == ColumnType.DATE
-        hinted = forced or bool(DATE_WORDS & set(words(self.name)))
+        hinted = forced or names_a_date(self.name)
         if self.settings.type == ColumnType.NUMBER or (self.wanted and not hinted):
             return None
         if not looks_like_dates(cells):
             return None
-        dates = parse_dates(cells, self.settings.dates)
+        dates = parse_dates(cells, self.settings.dates, past=names_a_birth(self.name))
         found = ~np.isnan(dates.days)
         if not found.any():
             return None
-        strays = self._strays(found)
-        if dates.format in ("%Y%m%d", "%Y-%m") and not hinted:
-            # These are also how codes and school years are written, so every cell must agree.
-            years = dates.days[found] / 365.25 + 1970
-            likely = (years > 1900) & (years < 2100) | (years > 9998)
-            few = len(pc.unique(cells.spellings.filter(found))) < 3
-            year_like = dates.format == "%Y-%m" and self._are_school_years(found)
-            if strays.any() or few or year_like or not likely.all() or names_a_code(self.name):
-                return None
+        none = matching(cells.spellings, "0+") & hinted
+        endless = matching(cells.spellings, "9{6,8}") & hinted
+        strays = self._strays(found | none | endless)
+        if not hinted and self._may_be_codes(dates, strays):
+            return None
         if cells.counts[strays].sum() > cells.counts[found].sum() and not forced:
             return None
         if dates.either_order:
@@ -89,16 +95,28 @@ class _ColumnReader:
         coded = strays & ~self._mistyped(strays, strays & matching(cells.spellings, r".*\d.*"))
         if self.settings.codes is None:
             coded |= np.isin(dates.days, codes.find_placeholder_dates(dates.days[found]))
-        column = self._column(dates.days, coded | self.declared)
+        column = self._column(dates.days, coded | endless | self.declared)
         whole_days = not np.nansum(column.values % 1)
         return replace(column, date_format=dates.format, decimals=0 if whole_days else None)
 
-    def _are_school_years(self, found: np.ndarray) -> bool:
-        spellings = pc.unique(self.cells.spellings.filter(found)).to_pylist()
-        return all((int(text[:4]) + 1) % 100 == int(text[5:7]) for text in spellings)
+    def _may_be_codes(self, dates: Dates, strays: np.ndarray) -> bool:
+        """Without a name that says so, digits are dates only if every cell agrees."""
+        if not re.fullmatch(CODE_LIKE_DATES, dates.format) or "%b" in dates.format.lower():
+            return False
+        found = ~np.isnan(dates.days)
+        years = dates.days[found] / 365.25 + 1970
+        likely = (years > 1900) & (years < 2100) | (years > 9998)
+        spellings = pc.unique(self.cells.spellings.filter(found))[:SAMPLE].to_pylist()
+        school_years = dates.format == "%Y-%m" and all(
+            (int(text[:4]) + 1) % 100 == int(text[5:7]) for text in spellings
+        )
+        few = len(spellings) < (3 if dates.format.startswith("%Y") else 20)
+        short = len(spellings[0]) <= 6
+        doubts = (strays.any(), few, short, school_years, not likely.all(), names_a_code(self.name))
+        return any(doubts)
 
     def _numbers(self) -> NumberColumn | None:
-        cells, forced = self.cells, self.wanted is not None
+        cells, forced = without_lexile_marks(self.cells), self.wanted is not None
         sample = cells.spellings[:SAMPLE].filter(cells.filled[:SAMPLE])
         lettered = matching(sample, r".*[a-df-z].*|.*\d-\d.*")
         if not forced and len(pc.unique(sample.filter(lettered))) > 5 * MOST_CODES:
@@ -109,9 +127,15 @@ class _ColumnReader:
         strays = self._strays(found)
         if not forced and not self._mostly_numbers(numbers, strays):
             return None
-        if not forced and numbers.are_codes():
+        if not forced and self._are_codes(numbers):
             self.cells = cells.without(~found & ~strays & ~self.declared)
             return None
+        if not forced and names_a_code(self.name) and matching(sample, ROUNDED_CODE).any():
+            self._ask(
+                "has codes that a spreadsheet has rounded, such as 3.4E+11, so different ones may "
+                "now look alike. Export the file again if you can.",
+                {"use them as they are": {"type": "category"}},
+            )
         if doubtful:
             self._ask(
                 "has numbers such as 1,234 or 1.234, where the mark could separate thousands or "
@@ -134,6 +158,13 @@ class _ColumnReader:
         self._respell(coded & (values % 1 == 0), values)
         column = replace(self._column(values, coded), decimals=decimals, padded=padded)
         return self._day_counts(column)
+
+    def _are_codes(self, numbers: Numbers) -> bool:
+        """Old systems pad amounts with zeros too, and a few kinds of code have a point in them."""
+        if {"code", "cd", "cip", "icd"} & set(words(self.name)) and np.nansum(numbers.values % 1):
+            return True
+        padded_amounts = names_a_measure(self.name) and numbers.found.sum() > 20
+        return numbers.are_too_long() or (numbers.have_leading_zeros() and not padded_amounts)
 
     def _respell(self, whole: np.ndarray, values: np.ndarray) -> None:
         """The codes "-8", "-8.0" and "(8)" are one."""
@@ -207,7 +238,7 @@ class _ColumnReader:
             others = [f"{number:g}" for number in sure]
             listed = " or ".join(marks)
             self._ask(
-                f"has {listed} far below its other values.",
+                f"has {listed} far {'above' if doubtful[0] > 0 else 'below'} its other values.",
                 {
                     f"{listed} is a code to keep, such as “no score”": {"codes": marks + others},
                     f"{listed} is a missing value": {"missing": marks, "codes": others},
@@ -222,7 +253,7 @@ class _ColumnReader:
     def _day_counts(self, column: NumberColumn) -> NumberColumn:
         """Dates that were exported as the number of days since some first day."""
         values = column.values[~np.isnan(column.values)]
-        named = bool(DATE_WORDS & set(words(self.name))) and self.settings.type != "number"
+        named = names_a_date(self.name) and self.settings.type != "number"
         likely = named and len(values) > 0 and values.min() > 7_000 and values.max() < 60_000
         if not likely and self.wanted != ColumnType.DATE:
             return column

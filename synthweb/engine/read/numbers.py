@@ -1,7 +1,7 @@
 """Numbers as people write them: decimal commas, thousands separators, currency, brackets."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +23,7 @@ _ORNAMENTS = (
     ("[\u2212\u2013]", "-"),
     ("[\u00a0\u2009\u202f]", " "),
     (r"^([(-]?)[$£€] ?| ?[%€]$", r"\1"),
+    (r"(\d)[*†]+$", r"\1"),
     (r"^\((.+)\)$|^([\d.,]+)-$", r"-\1\2"),
 )
 
@@ -38,13 +39,12 @@ class Numbers:
     def found(self) -> np.ndarray:
         return ~np.isnan(self.values)
 
-    def are_codes(self) -> bool:
-        """Leading zeros, or more digits than a number holds."""
-        whole = self.plain.filter(self.values == np.floor(self.values))
-        digits = whole.filter(pc.ascii_is_decimal(whole))
-        lengths = pc.binary_length(digits).to_numpy()
-        zero_led = flags(pc.starts_with(digits, "0")) & (lengths > 1)
-        return bool(zero_led.any() or (lengths > MAX_DIGITS).any())
+    def have_leading_zeros(self) -> bool:
+        return bool(matching(self.plain.drop_null(), r"0\d+").any())
+
+    def are_too_long(self) -> bool:
+        long = self.plain.filter(self.values >= 10.0**MAX_DIGITS)
+        return bool(flags(pc.ascii_is_decimal(long)).any())
 
     def precision(self, among: np.ndarray) -> tuple[int | None, bool]:
         """The decimals that the marked numbers need, and whether all are written that long."""
@@ -77,6 +77,14 @@ def parse_numbers(cells: Cells, decimal: Decimal) -> Numbers:
     odd = cells.filled if decimal == "," else cells.filled & ~matching(cells.spellings, _PLAIN)
     simplified = _simplify(cells.spellings.filter(odd), decimal)
     return _numbers(pc.replace_with_mask(plain, odd, simplified))
+
+
+def without_lexile_marks(cells: Cells) -> Cells:
+    """Reading and mathematics measures are written as 820L or 640Q, and below zero as BR120L."""
+    if matching(cells.spellings[:SAMPLE], r"\d{3,4}[LQ]").sum() < 20:
+        return cells
+    bare = pc.replace_substring_regex(cells.spellings, r"^(?:BR|EM)(\d+)[LQ]$", r"-\1")
+    return replace(cells, spellings=pc.replace_substring_regex(bare, r"^(\d+)[LQ]$", r"\1"))
 
 
 def decimal_marks(columns: Iterable[Cells]) -> set[Decimal]:

@@ -11,7 +11,7 @@ from ..account import ChoiceNeeded, Layout
 from ..errors import InputError
 from ..spec.reading import Reading
 from .cells import Cells, Sheet
-from .grid import HEAD_ROWS, header_row_of
+from .header import HEAD_ROWS, header_row_of, names_in
 from .limits import check_shape
 
 _FRONT_MATTER = re.compile(r"(?i)read ?me|notes?$|cover|about|contents|dictionary|codebook|layout")
@@ -38,7 +38,7 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> Sheet:
 
     head = [[_spell(cell) for cell in row] for row in rows[: HEAD_ROWS + (reading.header_row or 0)]]
     header_row = header_row_of(head, reading)
-    headings = head[header_row - 1] if header_row else [""] * len(head[0])
+    headings = names_in(head, header_row) if header_row else [""] * len(head[0])
     columns = [
         _cells(name, [row[position] for row in rows[header_row:]])
         for position, name in enumerate(headings)

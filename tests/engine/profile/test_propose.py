@@ -58,6 +58,10 @@ IDENTIFIERS = {
     "name": each(surname),
     "guardian": each(lambda: f"{surname()} {surname()}"),
     "teacher_name": among(*(f"Ms {surname()}" for _ in range(8))),
+    "case_manager": among("Hiro Kim", "Imani Novak", "Tuan Tran"),
+    "math_teacher_name": among("Okafor", "Petrov", "Tran"),
+    "StuFirst": each(surname),
+    "entered_by": among("jsmith", "kdoe"),
     "v1": each(lambda: f"{rng.choice(GIVEN)} {surname()}"),
     "v2": each(lambda: f"{surname()}@example.org"),
     "v3": each(lambda: f"{digits(3)}-{digits(2)}-{digits(4)}"),
@@ -79,6 +83,8 @@ ORDINARY = {
     "county": among("Jones", "Wilson", "Davis", "Taylor", *(surname() for _ in range(15))),
     "course_name": among("Algebra I", "English 9", "World History"),
     "subject_name": among("Mathematics", "Reading"),
+    "student_group_name": among("All", "English learners"),
+    "guardian": among("Both Parents", "Foster Parent", "Single Mother"),
     "has_email": among("Y", "N"),
     "phone": among("Yes", "No"),
     "teacher_race": among("White", "Black"),
@@ -100,6 +106,12 @@ def test_an_identifier_is_dropped_and_its_values_stay_out_of_the_profile(name):
 @pytest.mark.parametrize("name", ORDINARY)
 def test_an_ordinary_column_is_not_mistaken_for_one(name):
     assert profile_of(name, ORDINARY[name]).proposed == Role.SYNTHESISE
+
+
+def test_text_that_repeats_only_within_a_person_is_dropped():
+    people = [*range(100)] * 12
+    table = table_of(id=people, tag=[f"tag {person}" for person in people])
+    assert profile_table(table).column("tag").identifier
 
 
 def test_the_sample_file_s_id_and_groups_are_found():

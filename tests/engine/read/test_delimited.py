@@ -26,7 +26,7 @@ BODY = "".join(ROWS)
 
 SAVED_OTHERWISE = {
     "clean": CLEAN,
-    **{f"separator {mark!r}": CLEAN.replace(",", mark) for mark in ";\t|^~"},
+    **{f"separator {mark!r}": CLEAN.replace(",", mark) for mark in ";\t|^~\x01"},
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -39,6 +39,17 @@ SAVED_OTHERWISE = {
     "units": HEADER + ",(years),(points),\n" + BODY,
     "totals": CLEAN + "Total,,2200.75,\n",
     "footnote": CLEAN + "\nSource: the state's own records\n",
+    "comments": "# Results, by school, grade, and language\n" + CLEAN,
+    "subtotals": HEADER + "".join(ROWS[:2]) + "007 Total,,798.75,\n" + "".join(ROWS[2:]),
+    "averages": CLEAN + "Average,4,733.58,\n",
+    "trailer record": CLEAN + "TRAILER\n",
+    "row count": CLEAN + "4\n",
+    "query output": HEADER + "-----+-----+-----+-----\n" + BODY + "(4 rows)\n",
+    "pages": HEADER + ROWS[0] + "Page 1 of 2\n\f" + HEADER + "".join(ROWS[1:]),
+    "questions and their ids": HEADER + "School,Grade?,Score?,Language\n{a},{b},{c},{d}\n" + BODY,
+    "zeros kept by a formula": CLEAN.replace("007", '="007"').replace("012", '"=""012"""'),
+    "zeros kept by an apostrophe": CLEAN.replace("\n0", "\n'0"),
+    "single quotes": "".join("'" + line.replace(",", "','") + "'\n" for line in CLEAN.split()),
     "stray spaces": CLEAN.replace(",", " , "),
     "separator at each end": CLEAN.replace("\n", ",\n"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
@@ -81,6 +92,29 @@ def test_what_was_assumed_is_said():
     assert "windows-1252" in account.notes[0].text
 
 
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "school,Maths,,Reading,\n,Score,Level,Score,Level",
+        ",Maths,,Reading,\nschool,Score,Level,Score,Level",
+    ],
+)
+def test_merged_headings_complete_the_names_under_them(heading):
+    table = read(f"{heading}\n007,410,1,420,2\n012,430,3,440,4\n")
+    assert table.names == ("school", "Maths Score", "Maths Level", "Reading Score", "Reading Level")
+    assert spelled(table)["Reading Score"] == ["420", "440"]
+
+
+def test_a_last_row_is_left_out_if_it_holds_the_sums():
+    text = "kind,days\n" + "".join(f"a,{days}\n" for days in range(1, 9))
+    assert (read(text + ",36\n").rows, read(text + ",35\n").rows) == (8, 9)
+
+
+def test_the_steward_can_leave_out_a_last_line_of_another_width():
+    assert spelled(read(CLEAN + "Z,20240501\n", skip_last_rows=1)) == EXPECTED
+    assert read(CLEAN + "Z,20240501\n", skip_last_rows=2).rows == 3
+
+
 def test_a_first_record_is_not_taken_for_names():
     with pytest.raises(InputError, match=r"reading\.header_row"):
         read(BODY)
@@ -97,6 +131,9 @@ def test_a_first_record_is_not_taken_for_names():
         (HEADER + ROWS[0] + "099,4,400,Secret,extra\n" + BODY, "Line 3 has 5 fields"),
         ("Title\n\n" + CLEAN + "\n099,Secret\n" + BODY, "Line 9 has 2 fields"),
         (CLEAN.replace("grade", "score"), "Columns 2 and 3 have the same name, “score”"),
+        ("<table><tr><td>Secret</td></tr></table>", "web page"),
+        ("school  grade  name\n099     3      Secret\n", "fixed widths"),
+        ("099000103Secret\n099000204Secret\n", "fixed widths"),
         (b"%PDF-1.7 Secret", "not in a format that can be read"),
     ],
 )

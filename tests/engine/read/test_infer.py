@@ -29,6 +29,7 @@ def as_days(dates):
         (["$1,200.50", "($30.25)", "-$4.00"], [1200.5, -30.25, -4]),
         (["\u22122.5", "3.5-", "+1.5"], [-2.5, -3.5, 1.5]),
         (["12.5%", "100%"], [12.5, 100]),
+        (["512*", "498", "470**"], [512, 498, 470]),
         (["1e3", "2.5E-2"], [1000, 0.025]),
     ],
 )
@@ -44,6 +45,26 @@ def test_codes_keep_their_spelling(written):
     column = column_of(written)
     assert not isinstance(column, NumberColumn)
     assert cells(column) == written
+
+
+def test_a_name_tells_padded_amounts_from_codes():
+    padded = [f"0{score}" for score in SCORES]
+    assert cells(column_of(padded, "scale_score")) == SCORES
+    assert cells(column_of(padded, "school")) == padded
+    assert column_of(["01.0101", "13.1000"], "cip_code").levels == ("01.0101", "13.1000")
+
+
+def test_lexile_measures_are_numbers():
+    assert cells(column_of([*(f"{score}L" for score in SCORES), "BR120L"])) == [*SCORES, "-120"]
+
+
+def test_codes_that_a_spreadsheet_rounded_are_put_to_the_steward():
+    with pytest.raises(InputError, match="a spreadsheet has rounded"):
+        column_of(["3.40001E+11", "3.40002E+11"], "school_id")
+
+
+def test_yes_and_no_are_one_with_their_initials():
+    assert cells(column_of(["Y", "Y", "yes", "No", "No", "n"])) == ["Y"] * 3 + ["No"] * 3
 
 
 def test_numbers_keep_their_precision():
@@ -91,14 +112,14 @@ def test_real_values_are_not_taken_for_codes(numbers):
     assert column_of(numbers * 5).values.tolist() == numbers * 5
 
 
-@pytest.mark.parametrize("suspect", ["0", "-1"])
-def test_a_value_far_below_a_scale_is_put_to_the_steward(suspect):
+@pytest.mark.parametrize("suspect", ["0", "-1", "999"])
+def test_a_value_far_from_a_scale_is_put_to_the_steward(suspect):
     written = SCORES + [suspect] * 5
     with pytest.raises(InputError, match=r"reading\.columns\.x\.codes"):
         column_of(written)
     assert column_of(written, codes=[suspect]).levels == (suspect,)
     assert column_of(written, missing=[suspect]).blank.sum() == 5
-    assert column_of(written, codes=[]).values.min() == float(suspect)
+    assert column_of(written, codes=[]).values[-1] == float(suspect)
 
 
 def test_a_mark_that_could_be_either_is_put_to_the_steward():
@@ -121,6 +142,7 @@ def test_a_mistyped_number_is_put_to_the_steward_by_its_row():
     "spelling",
     [
         *("%Y-%m-%d", "%Y/%m/%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%m/%d/%y", "%Y%m%d"),
+        *("%m%d%Y", "%d%m%Y", "%d.%m.%y", "%Y%m%d%H%M%S"),
         *("%d %b %Y", "%d-%b-%y", "%d%b%Y", "%B %d, %Y", "%Y-%m-%d %H:%M:%S", "%m/%d/%Y %I:%M %p"),
     ],
 )
@@ -129,6 +151,30 @@ def test_dates_are_read_and_written_back_in_their_spelling(spelling):
     column = column_of(written)
     assert column.values.tolist() == as_days(DAYS)
     assert cells(column) == written
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("%A, %B %d, %Y", "%B %dth, %Y", "%b. %d, %Y", "%b %e %Y 12:00AM", "%-m%d%Y", "%m%d%y"),
+        "%d-%b-%y 12.00.00.000000 AM",
+    ],
+)
+def test_dates_as_databases_and_people_write_them(spelling):
+    written = [day.strftime(spelling) for day in DAYS]
+    assert column_of(written, "ENTRYDATE").values.tolist() == as_days(DAYS)
+
+
+def test_a_two_digit_year_of_birth_is_in_the_past():
+    column = column_of(["14-NOV-59", "03-FEB-72", "29-FEB-04"], "dob")
+    assert cells(column) == ["14-Nov-1959", "03-Feb-1972", "29-Feb-2004"]
+
+
+def test_zeros_among_dates_are_empty_and_nines_are_a_code():
+    written = [day.strftime("%Y%m%d") for day in DAYS] + ["0", "00000000", "99999999"] * 50
+    column = column_of(written, "exit_date")
+    assert column.values[: len(DAYS)].tolist() == as_days(DAYS)
+    assert (column.blank.sum(), column.levels) == (100, ("99999999",))
 
 
 @pytest.mark.parametrize("zone", ["Z", "-05:00", ".123+0900", " UTC"])
