@@ -50,5 +50,5 @@ class Command(OfflineCommand):
         files = [read(path) for path in synthetic]
         report = evaluate_tables(read(real), files, spec, read(holdout) if holdout else None)
         for note in report.notes:
-            self.stderr.write(f"Not compared: {note}", str)
+            self.stderr.write(note, str)
         self.stdout.write(report.model_dump_json(indent=2))

@@ -8,6 +8,7 @@ from ..pipeline.run import Run
 from ..spec.evidence import Analysis
 from .checks import Check
 from .fitness import grade_fitness
+from .panel.measure import measure_panel
 from .report import OVERVIEW, LaterAnalyses, Report
 from .risk.identifiers import check_identifiers
 from .risk.measure import measure_risk
@@ -30,6 +31,8 @@ def assess(
     """`more` are checks of the catalogue that were measured elsewhere."""
     # A figure that does not exist, such as the mean of nobody, is NaN until it is stored as None.
     with np.errstate(all="ignore"):
+        panel, of_panel = measure_panel(study) if study.panel.time else (None, [])
+        more = [*more, *of_panel]
         utility = measure_utility(study, list(breaches), more, lambda done: progress(0.45 * done))
         risk = measure_risk(study, [identifiers, *more], lambda done: progress(0.45 + 0.5 * done))
         alternatives = compare_alternatives(study, risk.at_risk)
@@ -41,6 +44,7 @@ def assess(
         notes=tuple(notes),
         utility=utility,
         risk=risk,
+        panel=panel,
         alternatives=alternatives,
         fitness=grade_fitness(utility),
     )

@@ -117,6 +117,41 @@ UTILITY = {
         "number", 0.1, 0.4,
         "At 0.1 the model is right 55% of the time, and at 0.4 it is right 70% of the time.",
     ),
+    "trajectories": Definition(
+        "Averages over time",
+        "Does each subgroup follow its real course from wave to wave?",
+        "The SMD in each wave, overall and within each subgroup.",
+        "sd", 0.1, 0.5,
+        "As for subgroup averages.",
+    ),
+    "persistence": Definition(
+        "Correlations over time",
+        "Does a person's number follow from their earlier ones as closely as it really does?",
+        "The largest difference in a column's correlation with itself, one to six waves before.",
+        "number", 0.05, 0.2,
+        "Growth and value-added models rest on these. Waves made apart lose all of them.",
+    ),
+    "person_icc": Definition(
+        "Variation between people",
+        "Is the variance split between and within people as it really is?",
+        "The largest difference in a column's intraclass correlation by person.",
+        "number", 0.04, 0.2,
+        "It sets the weight that a random-effects model gives to differences between people.",
+    ),
+    "switching": Definition(
+        "Changes of category",
+        "Do people change category as often as they really do?",
+        "The largest difference in the share of steps between waves in which a column changes.",
+        "share", 0.03, 0.1,
+        "A fixed-effects model learns about a category only from those who change it.",
+    ),
+    "fixed_traits": Definition(
+        "Fixed traits",
+        "Does what is fixed for a person stay fixed?",
+        "People in one file who have two values of a column that no real person changes.",
+        "count", 0, 0,
+        "As for rules.",
+    ),
     "analyses": Definition(
         "Saved analyses",
         "Would researchers reach the same conclusions?",
@@ -240,6 +275,22 @@ RISK = {
         "number", 0.15, 0.3,
         "A correlation of 0.3 explains a tenth of what is private to a small group.",
     ),
+    "own_means": Definition(
+        "A person's own average",
+        "Do the files give away a person's average over their waves?",
+        "The correlation, within schools, between people's real means and those of whoever stands "
+        "in for them, over all files: (members - held out) / (1 - held out).",
+        "number", 0.15, 0.3,
+        "As for averaging: in a panel each person is a small group of rows.",
+    ),
+    "paths": Definition(
+        "Rare paths",
+        "Do the files keep paths through waves and schools that only one person has?",
+        "The share of unique real paths that a file holds, beyond the share expected of new "
+        "people (Good-Turing, with a margin of a third).",
+        "share", 0.1, 0.25,
+        "A path that one person has identifies them, even if all else about them is synthetic.",
+    ),
     "differencing": Definition(
         "Differencing between releases",
         "Does subtracting an earlier release reveal those who joined or left a group?",
@@ -251,6 +302,7 @@ RISK = {
 }  # fmt: skip
 
 CHECKS = UTILITY | RISK
+OVER_TIME = ("trajectories", "persistence", "person_icc", "switching", "fixed_traits")
 
 # What a failure means, for someone who reads nothing else.
 ALARMS = {
@@ -268,6 +320,8 @@ ALARMS = {
     "uniform_groups": "The files show groups in which everyone shares a sensitive value.",
     "membership": "An intruder could tell who was in the real data.",
     "averaging": "Averaging the files reveals the people in small groups.",
+    "own_means": "The files give away people's own averages over time.",
+    "paths": "People can be recognised by their paths through waves and schools.",
     "differencing": "Subtracting an earlier release reveals the people who joined or left.",
 }
 

@@ -6,12 +6,13 @@ from ..errors import InputError
 from ..profile import profile_table
 from ..spec import ColumnSpec, Role, Spec
 from ..table import Table
+from ..wording import listed
 from .assess import assess
 from .propose import evidence_problems
 from .report import Report
 from .risk.identifiers import check_identifiers
 from .study.align import named_like
-from .study.of_files import compared_columns, study_of_files
+from .study.of_files import compared_columns, kept_groups, study_of_files
 
 
 def evaluate_tables(
@@ -26,7 +27,11 @@ def evaluate_tables(
         raise InputError("There must be a real file and a synthetic one, each with some rows.")
     files = [named_like(real, table) for table in synthetic]
     profile = profile_table(real)
+    found = () if spec.groups else kept_groups(real, files, profile, spec)
+    spec = spec.model_copy(update={"groups": spec.groups or found})
     columns, notes = compared_columns(real, files, profile, spec)
+    if found:
+        notes.append(f"The files keep the real sizes of {listed(found)}, taken as the groups.")
     roles = {
         name: ColumnSpec(role=(spec.column(name).role or Role.SYNTHESISE))
         if name in columns

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..spec.evidence import Policy
+from .catalogue import OVER_TIME
 from .checks import Status
 from .report import Grade, Utility
 
@@ -51,6 +52,8 @@ def grade_fitness(utility: Utility) -> list[Grade]:
         _grade(use, [statuses[name] for name in names if name in statuses])
         for use, names in USES.items()
     ]
+    if over_time := [statuses[name] for name in OVER_TIME if name in statuses]:
+        grades.append(_grade("Change within people over time", over_time))
     for family, use in MODELS.items():
         found = []
         for result in (r for r in utility.analyses if r.analysis.family == family):

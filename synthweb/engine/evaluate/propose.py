@@ -63,7 +63,7 @@ def propose_evidence(profile: Profile, spec: Spec) -> Evidence:
     sensitive = evidence.sensitive
     if sensitive is None:
         hidden = [c for c in columns if c.name not in keys and roles[c.name] is Role.SYNTHESISE]
-        hidden = [column for column in hidden if not column.is_code]
+        hidden = [c for c in hidden if not c.is_code and c.name not in spec.panel.keys]
         named = [*_named(_OUTCOMES, hidden)[:1], *_named(_SENSITIVE, hidden)]
         sensitive = tuple(dict.fromkeys(named or [c.name for c in hidden[-3:]]))[:MOST_SENSITIVE]
 
@@ -117,7 +117,8 @@ def evidence_problems(profile: Profile, spec: Spec) -> list[Problem]:
 
 def _released_names(profile: Profile, spec: Spec) -> set[str]:
     roles = resolve_roles(spec, profile)
-    return {*spec.groups, *(n for n in roles if roles[n] in (Role.SYNTHESISE, Role.KEEP))}
+    person = [spec.id] if spec.id and spec.panel.time else []
+    return {*person, *spec.groups, *(n for n in roles if roles[n] in (Role.SYNTHESISE, Role.KEEP))}
 
 
 def fitting_analyses(

@@ -8,6 +8,7 @@ from typing import Any
 from ..plan.summary import PlanSummary, Treatment
 from ..spec import MethodName, Role, Spec
 from ..spec.evidence import Policy
+from ..spec.panel import Synthesiser
 from ..wording import listed
 from .checks import Check, Status
 from .report import Report
@@ -42,6 +43,8 @@ class Case:
         if check.status is Status.PASS:
             return []
         offers = (_control,) if check.status is Status.NOT_RUN else OFFERS.get(check.name, ())
+        if case.spec.panel.time and check.status is not Status.NOT_RUN:
+            offers = (_default_synthesiser, *offers)
         found = (remedy for offer in offers for remedy in offer(self, check))
         return [remedy for remedy in found if remedy.spec != self.spec]
 
@@ -75,6 +78,12 @@ def _default_method(case: Case, check: Check) -> Iterator[Remedy]:
     spec = case.with_columns(own).model_copy(update={"method": MethodName.MULTILEVEL})
     effect = "It keeps the differences between groups without using a small group's own data."
     yield Remedy("Use the multilevel method", effect, spec)
+
+
+def _default_synthesiser(case: Case, check: Check) -> Iterator[Remedy]:
+    panel = case.spec.panel.model_copy(update={"synthesiser": Synthesiser.WIDE})
+    effect = "Each wave is drawn from a person's synthetic past, and no real person's mean is used."
+    yield Remedy("Use the WIDE synthesiser", effect, case.changed(panel=panel))
 
 
 def _minimum_size(case: Case, check: Check) -> Iterator[Remedy]:
@@ -174,6 +183,8 @@ def _delete_matches(case: Case, check: Check) -> Iterator[Remedy]:
     if case.spec.evidence.delete_matches:
         effect = "Where chance makes matches, the gaps that they leave give people away."
         yield Remedy("Stop deleting matched rows", effect, case.with_evidence(delete_matches=False))
+    elif case.spec.panel.time:
+        return
     elif at_risk and at_risk.exact_expected is not None and at_risk.exact_expected < NEGLIGIBLE:
         effect = "Chance would make almost none, so their absence reveals nothing."
         yield Remedy("Delete the matched rows", effect, case.with_evidence(delete_matches=True))
@@ -198,6 +209,8 @@ def _drop(case: Case, check: Check) -> Iterator[Remedy]:
 
 
 def _within(case: Case, check: Check) -> Iterator[Remedy]:
+    if case.spec.panel.time:
+        return
     if len(check.columns) == 2 and (by := check.columns[1]) not in case.spec.within:
         effect = "Each subgroup that is large enough gets its own models."
         spec = case.changed(within=(*case.spec.within, by))
@@ -240,6 +253,10 @@ OFFERS: dict[str, tuple[Offer, ...]] = {
     **dict.fromkeys(("averaging", "differencing"), _AVERAGING),
     **dict.fromkeys(("subgroup_means", "subgroup_variances"), (_within, *_DISTORTED)),
     **dict.fromkeys(("icc", "group_means"), _FLATTENED),
+    **dict.fromkeys(("trajectories", "persistence", "person_icc", "switching"), _FLATTENED),
+    "fixed_traits": (_drop,),
+    "own_means": (_default_method, _larger_leaves, _synthesise_kept, _fewer_files, _drop),
+    "paths": (_minimum_size, _merge_groups, _subsample),
     **dict.fromkeys(("means", "variances", "levels", "correlations"), _DISTORTED),
     **dict.fromkeys(("relationships", "marginals", "propensity", "analyses", "rules"), _DISTORTED),
 }

@@ -5,6 +5,7 @@ from typing import Literal
 from ..record import Record
 from ..spec.evidence import Policy
 from .checks import Check, Status, not_run, verdict_of
+from .panel.figures import PanelFigures
 from .risk.figures import RiskFigures
 from .utility.figures import Alternative, AnalysisResult, UtilityFigures
 
@@ -95,6 +96,7 @@ class Report(Record):
     policy: Policy
     utility: Utility
     risk: Risk
+    panel: PanelFigures | None = None
     alternatives: tuple[Alternative, ...] = ()
     fitness: tuple[Grade, ...] = ()
 

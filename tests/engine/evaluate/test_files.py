@@ -8,6 +8,7 @@ from benchmarks.evidence import as_table, failures, forgeries
 from synthweb.engine.errors import InputError
 from synthweb.engine.evaluate.catalogue import RISK
 from synthweb.engine.evaluate.files import evaluate_tables
+from synthweb.engine.spec import parse_spec
 from tests.support.evidence import check, evaluate, pupil_spec, pupils
 
 REAL = pupils(1)
@@ -20,7 +21,7 @@ def test_a_second_sample_passes_both(seed):
     assert failures(evaluate(REAL, [pupils(seed), pupils(seed + 10)], pupils(seed + 20, 400))) == []
 
 
-@pytest.mark.parametrize("groups", [["school"], []])
+@pytest.mark.parametrize("grouped", [True, False])
 @pytest.mark.parametrize(
     ("forgery", "caught_by"),
     [
@@ -30,10 +31,25 @@ def test_a_second_sample_passes_both(seed):
         ("shuffled", "relationships"),
     ],
 )
-def test_a_forgery_fails_with_no_hold_out(forgery, caught_by, groups):
-    report = evaluate(REAL, [FORGED[forgery]], groups=groups)
+def test_a_forgery_fails_with_no_hold_out(forgery, caught_by, grouped):
+    names = {} if grouped else {"school": "kind"}
+    real, file = (as_table(frame.rename(columns=names)) for frame in (REAL, FORGED[forgery]))
+    report = evaluate_tables(real, [file], parse_spec({"groups": ["school"] * grouped}))
     assert caught_by in failures(report)
     assert (report.utility if forgery == "shuffled" else report.risk).verdict == "fail"
+
+
+@pytest.mark.parametrize("rows", range(500, 506))
+def test_a_constant_column_does_not_hide_shuffling(rows):
+    real, file = (frame[:rows].assign(state="TX") for frame in (REAL, FORGED["shuffled"]))
+    assert "relationships" in failures(evaluate(real, [file]))
+
+
+def test_groups_that_the_files_keep_need_not_be_declared():
+    file = pupils(2)
+    assert evaluate(REAL, [file], groups=[]).groups == ("school",)
+    redrawn = file.assign(school=file.school.sample(frac=1, replace=True, random_state=1).values)
+    assert evaluate(REAL, [redrawn], groups=[]).groups == ()
 
 
 def test_one_bad_file_among_good_ones_is_found():

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..checks import Check, counted, not_run, nothing_to_attack, worst
 from ..study import Cells, Sample, Study
+from ..study.cells import count_people
 from .excess import NEEDS_CONTROL, compare, reading_of
 from .figures import NEGLIGIBLE, AtRisk, AtRiskLevel, Match, Stratum
 from .nearest import Neighbours, comparable
@@ -28,7 +29,7 @@ class Targets:
 
     @classmethod
     def among(cls, study: Study, people: Sample) -> "Targets":
-        strata = Cells(people, study.among(study.evidence.strata))
+        strata = Cells(people, study.with_row_keys(study.evidence.strata))
         small = np.append(strata.people < study.evidence.small_stratum, False)
         names = [*study.known_groups[-1:], *comparable(study, study.personal)]
         return cls(strata, small, np.flatnonzero(small[strata.real]), names)
@@ -62,13 +63,16 @@ def _largest(differences: np.ndarray) -> np.ndarray:
 
 
 def measure_at_risk(study: Study) -> tuple[AtRisk | None, list[Check]]:
-    strata = study.among(study.evidence.strata)
+    strata = study.with_row_keys(study.evidence.strata)
     if not strata or not study.personal:
         return None, [not_run(name, "No columns define the risk strata.") for name in CHECKS]
     targets = Targets.among(study, study.real)
     copies, near = _matches(targets, study.with_sources(study.files), targets.rows)
-    matched = (copies > 0, near)
     chance = _held_out_matches(study, targets)
+    worst_rows = _worst_of_each(study.real, targets.rows, copies, near)
+    targets = replace(targets, rows=targets.rows[worst_rows])
+    copies, near = copies[worst_rows], near[worst_rows]
+    matched = (copies > 0, near)
 
     expected: list[float | None] = [None, None]
     if chance is not None:
@@ -131,8 +135,17 @@ def _held_out_matches(study: Study, targets: Targets) -> tuple[np.ndarray, np.nd
         members = targets.strata.people_among(~control.held_out)
         rows = np.flatnonzero(members[cells] + 1 < study.evidence.small_stratum)
         targets, pairs = replace(targets, rows=rows), ((control.people, f) for f in control.files)
-    copies, near = _matches(targets, pairs, targets.rows[control.held_out[targets.rows]])
-    return copies > 0, near
+    rows = targets.rows[control.held_out[targets.rows]]
+    copies, near = _matches(targets, pairs, rows)
+    worst_rows = _worst_of_each(control.people, rows, copies, near)
+    return copies[worst_rows] > 0, near[worst_rows]
+
+
+def _worst_of_each(
+    people: Sample, rows: np.ndarray, copies: np.ndarray, near: np.ndarray
+) -> np.ndarray:
+    """Positions in `rows` that count each person once, by their most closely matched row."""
+    return np.searchsorted(rows, np.sort(people.one_row_each(rows[np.lexsort((~near, -copies))])))
 
 
 def _exact_given_near(study: Study, names: list[str]) -> float:
@@ -164,7 +177,7 @@ def _figure(
     for name in (name for name in strata if name not in study.groups):
         display = study.variables[name].display
         bins = display.of_atom[study.real.atoms(name)]
-        everyone = np.bincount(bins, minlength=len(display))
+        everyone = count_people(bins, study.real.persons, len(display))
         counts = [np.bincount(bins[targets.rows], w, len(display)) for w in (None, exact, near)]
         levels += [
             AtRiskLevel(column=name, level=label, rows=rows, at_risk=at_risk, exact=e, near=n)
@@ -212,7 +225,7 @@ def _worst_groups(
         AtRiskLevel(
             column=name,
             level=" / ".join(cells.spell(cell)),
-            rows=cells.sizes[cell],
+            rows=cells.people[cell],
             at_risk=counts[0][cell],
             near=counts[1][cell],
             exact=counts[2][cell],

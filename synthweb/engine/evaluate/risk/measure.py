@@ -16,7 +16,7 @@ from .membership import measure_membership
 
 
 def measure_risk(study: Study, more: Sequence[Check], progress: Callable[[float], None]) -> Risk:
-    keys = study.among(study.evidence.keys)
+    keys = study.with_row_keys(study.evidence.keys)
     sensitive = tuple(name for name in study.among(study.evidence.sensitive) if name not in keys)
     at_risk, at_risk_checks = measure_at_risk(study)
     progress(0.2)
@@ -47,7 +47,8 @@ def measure_risk(study: Study, more: Sequence[Check], progress: Callable[[float]
         averaging,
         differencing,
     ]
-    by_name = {check.name: check for check in found}
+    # Where a check has two readings, by rows and by people, the clearer excess stands.
+    by_name = {check.name: check for check in sorted(found, key=lambda c: c.beyond_chance or 0)}
     checks = [by_name[name].under(study.evidence.policy) for name in RISK if name in by_name]
     return Risk(
         verdict=verdict_of(checks),

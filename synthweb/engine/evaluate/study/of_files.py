@@ -18,6 +18,31 @@ from .sample import Sample, Samples, persons_in
 from .study import Control, Study
 
 MOSTLY = 0.5
+FEWEST_GROUPS = 5
+SAME_SIZES = 0.1  # of the variance that drawing the groups anew would give their sizes
+
+
+def kept_groups(
+    real: Table, files: Sequence[Table], profile: Profile, spec: Spec
+) -> tuple[str, ...]:
+    """Undeclared groups that the files keep at their real sizes.
+
+    Taken for ordinary columns, their traits would be judged as if each row had drawn its own.
+    """
+    codes = [column for column in profile.columns if column.is_code and not column.identifier]
+    largest = [column.name for column in sorted(codes, key=lambda column: -column.distinct)[:1]]
+    names = profile.groups or tuple(largest)
+    taken = {spec.id, *spec.columns, *survey_columns(spec), *(spec.evidence.sensitive or ())}
+    if not names or any(n in taken or not all(n in file for file in files) for n in names):
+        return ()
+    coder = Coder(real, names, names, (), None)
+    cells = Cells(coder.sample(real), names)
+
+    def same_sizes(file: Table) -> bool:
+        sizes = np.bincount(cells.of(coder.sample(file)), minlength=cells.count + 1)[:-1]
+        return bool(np.mean((sizes - cells.sizes) ** 2 / cells.sizes) < SAME_SIZES)
+
+    return names if cells.count >= FEWEST_GROUPS and all(map(same_sizes, files)) else ()
 
 
 def compared_columns(
@@ -36,13 +61,13 @@ def compared_columns(
     columns, notes = [], []
     for name in (name for name in real.names if name not in apart):
         if not all(name in file for file in files):
-            notes.append(f"“{name}” is not in every synthetic file.")
+            notes.append(f"“{name}” is not in every synthetic file, and is not compared.")
         elif profile.column(name).identifier or isinstance(real[name], TextColumn):
-            notes.append(f"“{name}” is an identifier or free text.")
+            notes.append(f"“{name}” is an identifier or free text, and is not compared.")
         elif spec.column(name).role is not Role.DROP:
             columns.append(name)
     extra = dict.fromkeys(name for file in files for name in file.names if name not in real)
-    notes += [f"“{name}” is not in the real file." for name in extra]
+    notes += [f"“{name}” is not in the real file, and is not compared." for name in extra]
     if not columns:
         raise InputError("The real and synthetic files have no column in common to compare.")
     return tuple(columns), notes

@@ -68,6 +68,7 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         minimum_size=summary.minimum_size,
         random=lambda purpose: run.random(f"evidence {purpose}"),
         control=control,
+        panel=run.spec.panel,
         earlier=earlier_releases(run, coder) if completed is None else (),
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from ...inference.survey import Survey, survey_of
 from ...plan.summary import DesignRecord
 from ...spec.evidence import Evidence
+from ...spec.panel import Panel
 from .cells import Cells
 from .coding import Coder
 from .sample import Sample, Samples
@@ -75,6 +76,7 @@ class Study:
     minimum_size: int
     random: Callable[[str], np.random.Generator]
     control: Control | None = None
+    panel: Panel = field(default_factory=Panel)
     earlier: tuple[Release, ...] = ()
     filled: Mapping[str, float] = field(default_factory=dict)
     _effects: dict[tuple[str, bool], float] = field(default_factory=dict, init=False)
@@ -101,6 +103,10 @@ class Study:
             elif name in self.columns:
                 usable.append(name)
         return tuple(dict.fromkeys(usable))
+
+    def with_row_keys(self, names: tuple[str, ...] | None) -> tuple[str, ...]:
+        """As `among`. With a panel's row keys too, a cell holds each person at most once."""
+        return self.among(names and (*names, *self.panel.keys))
 
     @cached_property
     def group_cells(self) -> dict[str, Cells]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
+from ..study.cells import count_people
 from ..study.features import mean_of_files
 from .figures import FEWEST_ROWS, Distribution, Odds, Shares
 
@@ -26,7 +27,7 @@ def measure_distributions(study: Study) -> tuple[list[Distribution], list[Odds],
         if study.variables[name].has_levels:
             levels = _odds(study, name, ours, theirs)
             odds += levels
-            readings += _readings(study, levels)
+            readings += _readings(study, name, levels)
     check = worst("levels", readings)
     if check is not None:
         ratios = {key: np.exp(getattr(check, key)) for key in ("value", "low", "high")}
@@ -136,17 +137,19 @@ def _log_odds_variance(shares: np.ndarray, size: float) -> np.ndarray:
     return 1 / (shares * size + 0.5) + 1 / ((1 - shares) * size + 0.5)
 
 
-def _readings(study: Study, levels: list[Odds]) -> Iterable[Reading]:
+def _readings(study: Study, name: str, levels: list[Odds]) -> Iterable[Reading]:
     """Levels near the minimum size are pooled on purpose, so they are shown but not judged.
 
     The size of a level that describes groups is the number of groups that have it.
     """
     fewest = max(FEWEST_ROWS, 2 * study.minimum_size)
     half = 0.5 / (study.real.rows * len(study.files))
+    labels, atoms = study.variables[name].atoms, study.real.atoms(name)
+    people = dict(zip(labels, count_people(atoms, study.real.persons, len(labels)), strict=True))
     for odds in levels:
         real, synthetic = odds.real, odds.synthetic
         assert real is not None and synthetic is not None and odds.log_noise is not None
-        rows = max(odds.rows, synthetic * study.real.rows if odds.level == "(blank)" else 0)
+        rows = max(people[odds.level], synthetic * study.real.rows * (odds.level == "(blank)"))
         if odds.column in study.group_level:
             rows *= study.group_cells[study.groups[-1]].count / study.real.rows
         if fewest <= rows and (odds.rows <= study.real.rows - fewest or synthetic < 0.5):

@@ -142,7 +142,7 @@ def compare_tables(
     scale = (p + q + p_apart + q_apart) / 4
     scale[scale == 0] = np.inf
     free = np.outer(1 - pooled.sum(axis=1), 1 - pooled.sum(axis=0))
-    df = (free * pooled / scale).sum()
+    df = (free.clip(0) * pooled / scale).sum()
     lost = ((p - p_apart - q + q_apart) ** 2 / scale).sum() - df * per_row
     pattern = ((p - p_apart) ** 2 / scale).sum() - df * joint_effect / n
     distance = np.abs(p - q).sum() / 2
