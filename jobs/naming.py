@@ -23,6 +23,8 @@ def spec_name(spec: Spec) -> str:
         parts.append(f"epsilon {spec.privacy.epsilon:g}")
     elif spec.design is not Design.PARTIAL:
         parts.append(spec.design)
+    if spec.panel.time:
+        parts.append(f"{spec.panel.synthesiser.name} over time")
     if imputations * syntheses > 1:
         parts.append(f"{imputations} by {syntheses}")
     if spec.minimum_size != Spec().minimum_size:

@@ -24,6 +24,10 @@ def _finished(run: Run) -> bool:
     return run.is_finished
 
 
+def _over_time(run: Run) -> bool:
+    return run.is_finished and bool(run.spec.panel.time)
+
+
 def _ready(dataset: Dataset) -> bool:
     return dataset.is_ready
 
@@ -63,6 +67,8 @@ RUN_TABS = [
     Link("Overview", "run"),
     Link("Utility", "utility", _finished),
     Link("Risk", "risk", _finished),
+    Link("Over time", "over_time", _over_time),
+    Link("Synthesisers", "synthesisers", _over_time),
     Link("Imputation", "run_imputation", _finished),
     Link("Analyses", "analyses", _finished),
     Link("Alternatives", "alternatives", _finished),

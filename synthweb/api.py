@@ -64,12 +64,13 @@ def pool(
     `release` is a `Synthesis` or the folder of an unpacked package. `model` takes the other
     options of the `pool` command, such as `family` and `cluster`.
     """
+    effects = model.pop("effects", None)
     analysis = parse_settings(Analysis, {"outcome": outcome, "terms": terms, **model})
     pooled: Mapping[str, inference.Pooled]
     if isinstance(release, Synthesis):
         tables = (file.table for file in release._run.files())
-        pooled = inference.pool_tables(tables, release._run.summary.design, analysis)
+        pooled = inference.pool_tables(tables, release._run.summary.design, analysis, effects)
     else:
-        pooled = inference.pool(Path(release), analysis)
+        pooled = inference.pool(Path(release), analysis, effects)
     rows = [[getattr(each, figure) for figure in FIGURES] for each in pooled.values()]
     return pd.DataFrame(rows, pd.Index(list(pooled), name="term"), FIGURES)

@@ -19,7 +19,11 @@ MOST_OF_LIMIT = 3
 MOST_SETTINGS = 100
 
 
-def risk_utility_map(overviews: Mapping[Run, Overview]) -> Chart:
+def risk_utility_map(
+    overviews: Mapping[Run, Overview], names: Mapping[Run, str] | None = None
+) -> Chart:
+    """Runs are labelled by their `names`, or else by their numbers."""
+
     def outcome(overview: Overview) -> str:
         if overview.blocking:
             return "Risk blocks release"
@@ -28,9 +32,9 @@ def risk_utility_map(overviews: Mapping[Run, Overview]) -> Chart:
     places = defaultdict(list)
     for run, overview in reversed(list(overviews.items())):
         place = _limit_used(overview.utility), _limit_used(overview.risk)
-        places[outcome(overview), *place].append(str(run.number))
+        places[outcome(overview), *place].append(names[run] if names else str(run.number))
     points = [
-        Point(f"Run{'s' * (len(runs) > 1)} {', '.join(runs)}", x, y, series)
+        Point(f"Run{'s' * (len(runs) > 1)} " * (not names) + ", ".join(runs), x, y, series)
         for (series, x, y), runs in sorted(places.items())
     ]
     return scatter(
@@ -70,13 +74,13 @@ def side_by_side(overviews: Mapping[Run, Overview]) -> list[Table]:
             rows=differing,
             labels=1 + len(header),
         ),
-        _checks("Risk", header, [overview.risk for overview in overviews.values()]),
-        _checks("Utility", header, [overview.utility for overview in overviews.values()]),
+        check_table("Risk", header, [overview.risk for overview in overviews.values()]),
+        check_table("Utility", header, [overview.utility for overview in overviews.values()]),
     ]
     return [table for table in tables if table.rows]
 
 
-def _checks(title: str, header: list[str], runs: list[tuple[Check, ...]]) -> Table:
+def check_table(title: str, header: list[str], runs: list[tuple[Check, ...]]) -> Table:
     def cell(check: Check | None) -> str:
         if check is None:
             return ABSENT

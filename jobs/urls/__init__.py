@@ -9,6 +9,7 @@ FEATURES = [
     "configurations",
     "runs",
     "evidence",
+    "longitudinal",
     "reviews",
     "releases",
 ]

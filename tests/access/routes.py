@@ -89,6 +89,8 @@ route("job_cancel job_resume", post=STEWARD, pk=job)
 
 # Evidence
 route("utility risk alternatives remedies board_packet", STAFF, pk=run)
+route("over_time synthesisers", STAFF, pk=run)
+route("synthesisers_run", post=STEWARD, pk=run)
 route("analyses", STAFF, STEWARD, pk=run)
 route("analyses_fit remedy_apply", post=STEWARD, pk=run)
 route("analysis_remove", post=STEWARD, pk=run, analysis=the("analysis.pk"))

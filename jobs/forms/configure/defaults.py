@@ -11,6 +11,7 @@ def default_spec(dataset: Dataset) -> Spec:
         id=profile.id,
         groups=profile.groups,
         weight=profile.weight,
+        panel=profile.panel,
         # After a filter on a sensitive column, a small group's size is itself confidential.
         merge_small_groups=bool(profile.chosen_by),
     )

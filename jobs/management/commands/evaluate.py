@@ -20,6 +20,9 @@ class Command(OfflineCommand):
         add("real", type=Path, metavar="REAL")
         add("synthetic", type=Path, metavar="SYNTHETIC", nargs="+")
         add("--id", metavar="COL", help="the column of ids")
+        add("--time", metavar="COL", help="the year or wave, to follow each --id over time")
+        add("--by", type=names, action="extend", metavar="COLS", help="further row keys: subject")
+        add("--waves", type=names, metavar="VALUES", help="the times in order: K,1,2,3")
         add("--groups", type=names, metavar="COLS", help="outermost first: district,school")
         add("--holdout", type=Path, metavar="FILE", help="real records that were never used")
         for option, meaning in (

@@ -25,13 +25,15 @@ class Command(OfflineCommand):
         add("--family", choices=families, default="gaussian", help="default: gaussian")
         add("--cluster", metavar="COL", help="allow for clustering, such as in schools")
         add("--within", metavar="COL", help="a fixed effect for each value of this column")
+        add("--effects", choices=("fixed", "random"), help="of each person, in longitudinal data")
 
     def handle(self, *, release: Path, terms: list[str] | None, **options: Any) -> None:
         from synthweb.engine.inference import pool
 
         chosen = {name: options[name] for name in ("outcome", "family", "cluster", "within")}
         printed = {}
-        for term, pooled in pool(release, Analysis(terms=tuple(terms or ()), **chosen)).items():
+        analysis = Analysis(terms=tuple(terms or ()), **chosen)
+        for term, pooled in pool(release, analysis, options["effects"]).items():
             figures = {
                 name: getattr(pooled, name) for name in ("estimate", "se", "df", "low", "high")
             }

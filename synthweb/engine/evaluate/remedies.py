@@ -43,7 +43,7 @@ class Case:
         if check.status is Status.PASS:
             return []
         offers = (_control,) if check.status is Status.NOT_RUN else OFFERS.get(check.name, ())
-        if case.spec.panel.time and check.status is not Status.NOT_RUN:
+        if self.spec.panel.time and check.status is not Status.NOT_RUN:
             offers = (_default_synthesiser, *offers)
         found = (remedy for offer in offers for remedy in offer(self, check))
         return [remedy for remedy in found if remedy.spec != self.spec]

@@ -7,24 +7,25 @@ from ..plan.summary import DesignRecord
 from ..spec.evidence import Analysis
 from ..table import Table
 from .combining import Pooled, combine
+from .effects import with_effects
 from .fitting import Fit, fit_file
 from .terms import Terms, code_terms
 
 
-def pool(release: Path, analysis: Analysis) -> dict[str, Pooled]:
+def pool(release: Path, analysis: Analysis, effects: str | None = None) -> dict[str, Pooled]:
     """Pool an analysis over the files of an unpacked release."""
     from .release import read_release
 
     design, tables = read_release(release, analysis.columns)
-    return pool_tables(tables, design, analysis)
+    return pool_tables(tables, design, analysis, effects)
 
 
 def pool_tables(
-    tables: Iterable[Table], design: DesignRecord, analysis: Analysis
+    tables: Iterable[Table], design: DesignRecord, analysis: Analysis, effects: str | None = None
 ) -> dict[str, Pooled]:
     """Pool an analysis over tables that come in imputation-major order, as `Run.files` do."""
     files = list(tables)
-    return pool_coded(code_terms(analysis, files), files, design)
+    return pool_coded(code_terms(with_effects(analysis, design, effects), files), files, design)
 
 
 def pool_coded(terms: Terms, tables: Iterable[Table], design: DesignRecord) -> dict[str, Pooled]:

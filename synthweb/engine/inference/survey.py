@@ -42,13 +42,14 @@ class Survey:
 
 
 def survey_of(table: Table, design: DesignRecord, cluster: str | None = None) -> Survey:
-    """The design's own strata and clusters, unless the analyst names a `cluster` instead."""
+    """The design's own strata and clusters, unless the analyst names a `cluster` instead. Failing
+    those, the clusters of a panel are its people."""
     weights = weights_of(table, design.weight)
     if cluster is not None and cluster != design.survey_cluster:
         return Survey(weights, None, units_of(table, cluster, design))
     strata, clusters = (
         units_of(table, name, design) if name is not None and name in table else None
-        for name in (design.survey_strata, design.survey_cluster)
+        for name in (design.survey_strata, design.survey_cluster or (design.time and design.id))
     )
     return Survey(weights, strata, clusters)
 

@@ -41,7 +41,7 @@ class _People:
 
 
 class Regression:
-    """IGN: least squares on the rows as if they were unrelated. `absorbed` effects use up freedom."""
+    """IGN: least squares on the rows as if unrelated. `absorbed` effects use up freedom."""
 
     def __init__(
         self, x: np.ndarray, y: np.ndarray, absorbed: int = 0, weights: np.ndarray | None = None

@@ -1,18 +1,18 @@
 """What keeps a file from being synthesised as a panel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from ..errors import InputError, Problem
 from ..profile import Profile
 from ..spec import Design, Role, Spec
-from ..spec.panel import Panel
+from ..spec.panel import MOST_OCCASIONS, Panel
 from ..table import BLANK, Table
 from .layout import Layout, cells_of, sizes_of
 
-MOST_OCCASIONS = 500
 MOST_LEFT_OUT = 0.1
+NEEDS_ID = "A time column needs the column that identifies each person."
 
 
 def panel_problems(
@@ -33,6 +33,19 @@ def panel_problems(
         return list(error.problems)
 
 
+def comparison_problems(real: Table, files: Sequence[Table], spec: Spec) -> list[Problem]:
+    """What keeps another tool's files from being evaluated as panels."""
+    if not spec.panel.time:
+        return []
+    if not spec.id:
+        return [Problem(NEEDS_ID, "id")]
+    names = (spec.id, *spec.panel.keys)
+    lacking = [name for name in names if not all(name in table for table in (real, *files))]
+    if lacking:
+        return [Problem(f"Every file of a panel needs the column “{name}”.") for name in lacking]
+    return list(_rows(spec, Layout.of(real, spec.id, spec.panel)))
+
+
 def thinly_held(layout: Layout, minimum: int) -> np.ndarray:
     """Rows that no synthesis could hide: those of an occasion with too few people, and those of
     people with a rare set of occasions if there are too few of them to mix."""
@@ -48,7 +61,7 @@ def thinly_held(layout: Layout, minimum: int) -> np.ndarray:
 def _settings(spec: Spec, roles: dict[str, Role]) -> Iterator[Problem]:
     keys = spec.panel.keys
     if not spec.id:
-        yield Problem("A time column needs the column that identifies each person.", "id")
+        yield Problem(NEEDS_ID, "id")
     for name in dict.fromkeys(keys):
         setting = "panel.time" if name == spec.panel.time else "panel.by"
         if keys.count(name) > 1 or name in (spec.id, spec.weight, *spec.groups):

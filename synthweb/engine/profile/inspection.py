@@ -32,6 +32,7 @@ def inspect_table(table: Table) -> dict[str, Any]:
             }
         )
     units = {"id": profile.id, "groups": list(profile.groups), "weight": profile.weight}
+    units |= {"time": profile.panel.time, "by": list(profile.panel.by)}
     return {"rows": profile.rows, "columns": columns, **units}
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ..record import Record
 from ..spec import Role
+from ..spec.panel import Panel
 from ..spec.reading import ColumnType
 
 
@@ -52,6 +53,8 @@ class Profile(Record):
     id: str | None = None
     groups: tuple[str, ...] = ()
     weight: str | None = None
+    # Proposed if the id repeats.
+    panel: Panel = Panel()
     # How many of the innermost `groups` have each number of rows.
     group_sizes: dict[int, int] = Field(default_factory=dict)
     # What a recipe selected these people on. If anything, the sizes of groups are confidential.

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from ..record import Record
 
+MOST_OCCASIONS = 500
+
 
 class Synthesiser(StrEnum):
     """The seven of Rashid, Drechsler and Mitra (2021)."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...errors import InputError, Problem
+from ...panel.problems import comparison_problems
 from ...plan.roles import survey_columns
 from ...plan.summary import DesignRecord
 from ...profile import Profile
@@ -56,7 +57,7 @@ def compared_columns(
         for side, tables in (("The real file", [real]), ("A synthetic file", files))
         if not all(name in table for table in tables) and (name != spec.id or tables is not files)
     ]
-    if problems:
+    if problems := problems or comparison_problems(real, files, spec):
         raise InputError(problems)
     columns, notes = [], []
     for name in (name for name in real.names if name not in apart):
@@ -82,8 +83,8 @@ def study_of_files(
     spec: Spec,
 ) -> Study:
     codes = {*spec.groups, *(name for name in columns if profile.column(name).is_code)}
-    compared = (*spec.groups, *columns)
-    coder = Coder(real, compared, codes, survey_columns(spec), spec.weight)
+    compared, person = (*spec.groups, *columns), spec.id if spec.panel.time else None
+    coder = Coder(real, compared, codes, (*survey_columns(spec), person), spec.weight)
     people = coder.sample(real, persons=persons_in(real, spec.id))
     samples = [coder.sample(file) for file in files]
     groups = Cells(people, spec.groups)
@@ -115,6 +116,9 @@ def study_of_files(
             imputations=1,
             syntheses=len(files),
             size_ratio=float(np.mean([file.rows for file in files])) / real.rows,
+            id=person,
+            time=spec.panel.time,
+            by=spec.panel.by,
             groups=spec.groups,
             weight=spec.weight,
             survey_strata=spec.survey_strata,
@@ -125,6 +129,7 @@ def study_of_files(
         minimum_size=spec.minimum_size,
         random=_streams,
         control=control,
+        panel=spec.panel,
         filled=_filled(people, samples, columns),
     )
 
