@@ -12,6 +12,8 @@ HELP = ("help", "--help", "-h", "version", "--version")
 def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
     if name in OFFLINE_COMMANDS:
+        # Django would load another project's settings as the command ends.
+        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
         import_module(f"jobs.management.commands.{name}").Command().run_from_argv(sys.argv)
     else:
         _run_with_django(name)
