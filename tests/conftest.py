@@ -13,6 +13,18 @@ DROP_AUDIT_TRIGGERS = {
 }
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that lacks a program")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("no_skips"):
+        report.outcome, report.longrepr = "failed", f"It would have been skipped: {report.longrepr}"
+    return report
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Marks what `make test-servers` runs again: the database, queue and browser tests."""

@@ -71,7 +71,7 @@ class Jobs:
     def offer(self, name):
         """With no message, as if it had been lost."""
         self.sql(
-            "UPDATE jobs_step SET state = 'ready', announced_at = '2000-01-01' "
+            "UPDATE jobs_step SET state = 'ready', needs = '[]', announced_at = '2000-01-01' "
             f"WHERE job_id = JOB AND name = '{name}'"
         )
 

@@ -71,6 +71,20 @@ class Instance:
 
     def manage(self, *arguments, status=0):
         """Run a command to its end, and give what it printed."""
+        done = self._run(arguments, status)
+        return done.stdout + done.stderr
+
+    def python(self, code):
+        """Run Python against the instance's database, and give what it printed but did not log."""
+        return self._run(["shell", "--no-imports", "--command", code], 0).stdout.strip()
+
+    def stop(self, number=signal.SIGTERM):
+        for process in self.processes:
+            process.send_signal(number)
+        while self.processes:
+            self.processes.pop().wait(PATIENCE)
+
+    def _run(self, arguments, status):
         done = subprocess.run(
             [*self.command, *arguments],
             capture_output=True,
@@ -79,17 +93,7 @@ class Instance:
             **self._options(),
         )
         assert done.returncode == status, done.stdout + done.stderr
-        return done.stdout + done.stderr
-
-    def python(self, code):
-        """Run Python against the instance's database, and give what it printed."""
-        return self.manage("shell", "--no-imports", "--command", code).strip()
-
-    def stop(self, number=signal.SIGTERM):
-        for process in self.processes:
-            process.send_signal(number)
-        while self.processes:
-            self.processes.pop().wait(PATIENCE)
+        return done
 
     def _options(self):
         return {"env": self.environment, "cwd": self.folder, "stdin": subprocess.DEVNULL}
