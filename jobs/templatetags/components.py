@@ -55,7 +55,11 @@ def when(moment: datetime | None) -> str:
 def sidebar(context: RequestContext) -> dict[str, Any]:
     request, project = context.request, context.get("project")
     user: Any = request.user
-    links, is_staff = [], bool(project) and _role(context) in permissions.STAFF
+    staffed = list(user.memberships.filter(role__in=permissions.STAFF).select_related("project"))
+    # Most people have one project, whose links then stay with them on every page.
+    if not project and len(staffed) == 1:
+        project = staffed[0].project
+    links, is_staff = [], any(membership.project == project for membership in staffed)
     if is_staff:
         links = navigation.resolve(navigation.PROJECT_LINKS, request, project, project.pk)
         inside = {"release": "releases", "run": "runs", "dataset": "datasets"}
@@ -64,7 +68,6 @@ def sidebar(context: RequestContext) -> dict[str, Any]:
             link["current"] |= link["view"] == section
     if project and (is_staff or user.is_administrator):
         links += navigation.resolve(navigation.PROJECT_ADMIN_LINKS, request, project, project.pk)
-    reviews = user.memberships.filter(role__in=permissions.STAFF).exists()
     admin_links = navigation.ADMIN_LINKS if user.is_administrator else []
     return {
         "user": user,
@@ -73,8 +76,8 @@ def sidebar(context: RequestContext) -> dict[str, Any]:
         "project_links": links,
         "admin_links": navigation.resolve(admin_links, request, user),
         "account_links": navigation.resolve(navigation.ACCOUNT_LINKS, request, user),
-        "reviews": reviews,
-        "waiting": permissions.runs_to_review(user).count() if reviews else 0,
+        "reviews": bool(staffed),
+        "waiting": permissions.runs_to_review(user).count() if staffed else 0,
     }
 
 

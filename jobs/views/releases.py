@@ -20,7 +20,7 @@ from .pages import audit_view, cleaned, paginate
 @require_safe
 def project_releases(request: HttpRequest, pk: UUID) -> HttpResponse:
     project = load_project(request, pk)
-    rows = project.releases.select_related("review__reviewer", "population")
+    rows = project.releases.select_related("review__reviewer", "review__run__dataset")
     return render(
         request, "releases/list.html", {"project": project, "page": paginate(request, rows)}
     )

@@ -6,8 +6,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from synthweb.engine.evaluate import Report
+
 from ..actions.runs import start_run
+from ..charts import Table
+from ..dashboards.columns import distributions
+from ..dashboards.groups import groups
+from ..dashboards.view import Menus
 from ..models import Run
+from ..work.names import REPORT
 from .configurations import spec_file
 from .loading import actor, load_configuration, load_dataset, load_project, load_run
 from .pages import audit_view, paginate, render_dataset, render_run
@@ -39,7 +46,15 @@ def start(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_safe
 def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
     run = load_run(request, pk)
-    return render_run(request, run, "runs/overview.html", audit=run.is_finished)
+    context = {"figures": _at_a_glance(run) if run.is_finished else []}
+    return render_run(request, run, "runs/overview.html", context, audit=run.is_finished)
+
+
+def _at_a_glance(run: Run) -> list[Table]:
+    """The least faithful distribution, and the differences between groups."""
+    report = run.blobs.load(REPORT, Report)
+    views = (section(report, Menus()) for section in (distributions, groups))
+    return [view.figures[0] for view in views if view.figures]
 
 
 @require_safe
