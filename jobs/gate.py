@@ -11,13 +11,15 @@ from .storage import StoredFile
 
 
 def spec_to_run(dataset: Dataset, spec: Spec) -> Spec:
-    """The spec that a run freezes: with the agency's policy and the dataset's saved analyses."""
+    """The spec that a run freezes: with the agency's policy and terms, and the saved analyses."""
     saved = tuple(each.analysis for each in dataset.analyses.all()) or spec.evidence.analyses
     settings = {
         "policy": PolicyVersion.objects.in_force().policy,
         "analyses": saved and (fitting_analyses(saved, dataset.profile, spec) or None),
     }
-    return spec.model_copy(update={"evidence": spec.evidence.model_copy(update=settings)})
+    evidence = spec.evidence.model_copy(update=settings)
+    package = spec.package.model_copy(update={"terms": dataset.project.terms})
+    return spec.model_copy(update={"evidence": evidence, "package": package})
 
 
 def earlier_inputs(release: Release) -> dict[str, StoredFile]:

@@ -23,16 +23,25 @@ class Menu(forms.Select):
 
 
 class Ticks(forms.CheckboxSelectMultiple):
-    """A grid of checkboxes whose choices are a flat list."""
+    """A grid of checkboxes whose choices are a flat list. `folded` tucks the unticked ones away."""
+
+    def __init__(self, *args: Any, folded: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.folded = folded
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         chosen, box = set(self.format_value(value)), f'<input type="checkbox" name="{escape(name)}"'
-        boxes = "".join(
-            f'<label>{box} value="{escape(key)}"{" checked" * (str(key) in chosen)}>'
-            f"{escape(label)}</label>"
-            for key, label in self.choices
-        )
-        return format_html('<div class="choices">{}</div>', mark_safe(boxes))
+        shown: list[str] = []
+        tucked: list[str] = []
+        for key, label in self.choices:
+            ticked = str(key) in chosen
+            (tucked if self.folded and chosen and not ticked else shown).append(
+                f'<label>{box} value="{escape(key)}"{" checked" * ticked}>{escape(label)}</label>'
+            )
+        grid = '<div class="choices">{}</div>'
+        more = f'<details class="more"><summary>{len(tucked)} more</summary>{grid}</details>'
+        parts = (mark_safe("".join(boxes)) for boxes in (shown, tucked))
+        return format_html(grid + more * bool(tucked), *parts)
 
 
 def paragraph(rows: int = 3) -> forms.Textarea:

@@ -9,7 +9,7 @@ from synthweb.engine.spec import MethodName, Spec
 from .section import Section, Settings
 
 METHODS = {
-    MethodName.MULTILEVEL: "Multilevel (recommended)",
+    MethodName.MULTILEVEL: "Multilevel (default)",
     MethodName.CART: "Decision trees (CART)",
     MethodName.PARAMETRIC: "Parametric regression",
     MethodName.FOREST: "Random forest",

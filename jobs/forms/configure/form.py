@@ -21,10 +21,9 @@ from .package import PackageSection
 from .risk import RiskSection
 from .section import Section
 
-BASIC: list[type[Section]] = [ColumnsSection, FilesSection, RiskSection]
+BASIC: list[type[Section]] = [ColumnsSection, FilesSection, RiskSection, PackageSection]
 ADVANCED: list[type[Section]] = [
     *DESIGN_SECTIONS,
-    PackageSection,
 ]
 
 

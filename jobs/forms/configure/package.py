@@ -16,8 +16,9 @@ FORMATS = {FileFormat.SPSS: "SPSS", FileFormat.SAS: "SAS transport"}
 class PackageSection(Section):
     prefix = "package"
     title = "About the release"
-    lede = "Its title, publisher and file formats. Researchers see all of this."
+    lede = "This goes into the package, where researchers see it."
     settings = ("package",)
+    template_name = "configure/package.html"
 
     release_title = forms.CharField(label="Title", max_length=200)
     publisher = forms.CharField(max_length=200, required=False, help_text="Your agency's name.")
@@ -27,7 +28,7 @@ class PackageSection(Section):
     description = forms.CharField(
         max_length=5000,
         required=False,
-        widget=paragraph(),
+        widget=paragraph(2),
         help_text="Whom the records describe, and when.",
     )
     formats = forms.MultipleChoiceField(

@@ -16,7 +16,8 @@ LISTS = ("strata", "keys", "sensitive")
 
 
 def _columns(label: str, help_text: str) -> forms.Field:
-    return forms.MultipleChoiceField(label=label, help_text=help_text, required=False, widget=Ticks)
+    ticks = Ticks(folded=True)
+    return forms.MultipleChoiceField(label=label, help_text=help_text, required=False, widget=ticks)
 
 
 class RiskSection(Section):

@@ -45,6 +45,14 @@ def test_each_run_has_its_own_number_and_secret_seed(steward, queued):
     assert queued.job.parameters["seed"] != second.job.parameters["seed"]
 
 
+def test_the_package_carries_the_terms_that_researchers_accept(steward, dataset, run_jobs):
+    dataset.project.terms = "Use it only for the 2026 audit."
+    run = start_run(actor=steward, configuration=make_configuration(dataset, small_spec(**QUICK)))
+    run_jobs()
+
+    assert b"Use it only for the 2026 audit." in run.blobs.read("release/TERMS.md").read()
+
+
 def test_a_spec_with_problems_never_reaches_the_queue(steward, dataset):
     with pytest.raises(InputError, match="no column “campus”"):
         start_run(
