@@ -1,6 +1,7 @@
 """What the package says of each column, gathered from the synthetic files alone."""
 
 from collections import Counter
+from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +11,13 @@ MOST_LISTED_NUMBERS = 12
 
 
 class Variable:
-    """A level or a label is listed only if a synthetic file holds it."""
+    """A level or a label is listed only if a synthetic file holds it. Add them all first."""
 
     def __init__(self, column: Column) -> None:
         self.name = column.name
         self.label = column.label
         self.column = column.take(np.empty(0, int))
-        self._counts: Counter[str] = Counter()
+        self._tallies: dict[tuple[str, ...], np.ndarray] = {}
         self._numbers: Counter[float] | None = Counter()
         self._moments: list[tuple[int, float, float, float, float]] = []
         self.cells = 0
@@ -24,12 +25,26 @@ class Variable:
 
     def add(self, column: Column) -> None:
         self.cells += len(column)
-        self.empty += int(column.blank.sum())
-        if not isinstance(column, TextColumn) and column.codes is not None:
+        if isinstance(column, TextColumn):
+            self.empty += column.text.null_count
+            return
+        held = 0
+        if column.codes is not None:
             counts = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:]
-            self._counts.update(dict(zip(column.levels, counts.tolist(), strict=True)))
+            self._tallies[column.levels] = self._tallies.get(column.levels, 0) + counts
+            held += int(counts.sum())
         if isinstance(column, NumberColumn):
-            self._add_numbers(column.values[~np.isnan(column.values)])
+            numbers = column.values[~np.isnan(column.values)]
+            self._add_numbers(numbers)
+            held += len(numbers)
+        self.empty += len(column) - held
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for levels, tally in self._tallies.items():
+            counts.update(dict(zip(levels, tally.tolist(), strict=True)))
+        return counts
 
     @property
     def type(self) -> str:

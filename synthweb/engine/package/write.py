@@ -17,7 +17,7 @@ from ..spec import Spec
 from ..spec.packaging import FileFormat
 from ..table import Table
 from .codebook import codebook, codebook_table
-from .csv_format import as_text, csv_chunks, csv_lines
+from .csv_format import CsvWriter, as_text, csv_lines
 from .formats import FORMATS, MARK, PARTLY, Format, sas_formats
 from .readme import citation, readme, terms
 from .statement import methods_statement
@@ -127,6 +127,7 @@ def _write_data(
     """CSV is streamed. The other formats' libraries need one whole file in memory."""
     files: list[dict[str, Any]] = []
     variables: dict[str, Variable] = {}
+    csv = CsvWriter()
 
     def counted(parts: Iterable[Table], entry: dict[str, Any]) -> Iterator[Table]:
         for part in parts:
@@ -141,7 +142,7 @@ def _write_data(
         stem = f"synthetic_i{imputation}_s{synthesis}"
         path = f"data/{stem}.csv"
         entry = {"path": path, "imputation": imputation, "synthesis": synthesis, "rows": 0}
-        entry["sha256"] = folder.write(path, csv_chunks(counted(run.table_parts(name), entry)))
+        entry["sha256"] = folder.write(path, csv.chunks(counted(run.table_parts(name), entry)))
         files.append(entry)
         for other in formats:
             content = other.write(run.load_table(name), PARTLY if design.rule == "single" else MARK)

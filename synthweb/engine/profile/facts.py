@@ -15,6 +15,8 @@ from .records import Bar, ColumnProfile
 MOST_BARS = 24
 MOST_VALUES = 60
 SAMPLE = 2_000
+# Far quicker to compile than a Unicode class.
+LETTER = r"[^\x00-@\[-`{-\x7f]"
 
 
 class Facts:
@@ -54,14 +56,23 @@ class Facts:
         return self.column.factorize()[0]
 
     @cached_property
-    def sample(self) -> pa.Array:
-        """The spellings in rows spread through the file."""
+    def _sample(self) -> tuple[pa.Array, np.ndarray]:
+        """The spellings in rows spread through the file, and how many of those hold each."""
         rows = np.flatnonzero(~self.column.blank)
-        return self.column.take(rows[:: max(1, len(rows) // SAMPLE)]).spell()
+        rows = rows[:: max(1, len(rows) // SAMPLE)]
+        codes, spellings = self.column.take(rows).encode()
+        held, counts = np.unique(codes, return_counts=True)
+        return spellings.take(held), counts
 
     def share(self, pattern: str) -> float:
         """The share of values in which the pattern is found."""
-        return pc.mean(pc.match_substring_regex(self.sample, pattern)).as_py() or 0.0
+        spellings, counts = self._sample
+        found = pc.match_substring_regex(spellings, pattern).to_numpy(zero_copy_only=False)
+        return float(counts[found].sum() / max(counts.sum(), 1))
+
+    @cached_property
+    def is_wordy(self) -> bool:
+        return not isinstance(self.column, NumberColumn) and self.share(LETTER) > 0.5
 
     def determines(self, other: "Facts") -> float:
         """The share of rows whose `other` is that of the last row with the same value here."""

@@ -72,8 +72,7 @@ def direct_identifier(facts: Facts) -> str | None:
     if not facts.distinct or facts.type == ColumnType.DATE:
         return None
     name, words = "".join(facts.words), set(facts.words)
-    wordy = facts.type != ColumnType.NUMBER and facts.share(r"\pL") > 0.5
-    if facts.type != ColumnType.NUMBER:
+    if facts.type != ColumnType.NUMBER and facts.share(r"[\d@:]"):
         for holds, (pattern, share) in _PATTERNS.items():
             if facts.share(pattern) >= share:
                 return holds
@@ -82,10 +81,11 @@ def direct_identifier(facts: Facts) -> str | None:
     if words & _COORDINATES and not facts.can_be_code and facts.distinct > facts.present / 5:
         return "exact locations"
     for holds, pattern in _NAMES.items():
-        long_enough = wordy or (facts.can_be_code and facts.share(r"\d{4}") > 0.5)
-        if re.search(pattern, name) and long_enough and (varied or holds == "people's names"):
+        if not re.search(pattern, name) or not (varied or holds == "people's names"):
+            continue
+        if facts.is_wordy or (facts.can_be_code and facts.share(r"\d{4}") > 0.5):
             return None if holds == "people's names" and words & _INSTITUTIONS else holds
-    if not wordy:
+    if not facts.is_wordy:
         return None
     if _holds_names(facts, words, varied):
         return "people's names"
@@ -102,8 +102,8 @@ def _holds_names(facts: Facts, words: set[str], varied: bool) -> bool:
         return True
     if facts.share(r"\d") > 0.2:
         return False
-    in_full = facts.share(_FULL_NAME) > 0.7 and facts.share(_RELATIONS) < 0.2
-    if in_full and (whose in _PEOPLE or (varied and named and words & _PEOPLE)):
+    about_people = whose in _PEOPLE or (varied and named and words & _PEOPLE)
+    if about_people and facts.share(_FULL_NAME) > 0.7 and facts.share(_RELATIONS) < 0.2:
         return True
     if not varied:
         return False

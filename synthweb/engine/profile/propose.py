@@ -79,7 +79,7 @@ def _is_code(facts: Facts) -> bool:
 
 def _code_named_by(facts: Facts, columns: Sequence[Facts]) -> str | None:
     """The code column that has the same stem and, nearly always, one name for each code."""
-    if facts.type not in (ColumnType.CATEGORY, ColumnType.TEXT) or facts.share(r"\pL") < 0.5:
+    if not facts.is_wordy:
         return None
     endings = {"name", "nm", "desc", "description", "label", "title"}
     stem = _stem(facts, endings | CODE_WORDS)

@@ -48,7 +48,7 @@ def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryC
         name=cells.name,
         label=cells.label,
         value_labels=dict(cells.value_labels),
-        codes=recode[codes][cells.rows],
+        codes=recode[codes].take(cells.rows),
         levels=levels,
         missing_codes=tuple(code for code in declared if code in position),
     )

@@ -81,8 +81,10 @@ class Dates:
 
 
 def looks_like_dates(cells: Cells) -> bool:
-    sample = _plainly(cells.spellings.filter(cells.filled)[:SAMPLE])
-    return len(sample) > 0 and matching(sample, "|".join([_ANY_DATE, *_PACKED])).mean() >= 0.5
+    sample = cells.spellings.filter(cells.filled)[:SAMPLE]
+    if not matching(sample, r".*\d.{3}.*\d.*").any():  # most columns stop here, cheaply
+        return False
+    return matching(_plainly(sample), "|".join([_ANY_DATE, *_PACKED])).mean() >= 0.5
 
 
 def parse_dates(cells: Cells, order: DateOrder | None, past: bool = False) -> Dates:

@@ -46,7 +46,7 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
     text, encoding = _decode(stream.read(), reading.encoding)
     data, text = text.encode(), text[:HEAD_BYTES]
     separator = reading.separator or _separator(text)
-    head = _head(text, separator, HEAD_ROWS + (reading.header_row or 0))
+    head = _head(data, separator, HEAD_ROWS + (reading.header_row or 0))
     header_row = header_row_of(head.records, reading)
     body = [record for record in head.records[header_row:] if any(map(str.strip, record))]
     names = (
@@ -85,8 +85,9 @@ def _decode(data: bytes, wanted: str | None) -> tuple[str, str]:
     return text, encoding
 
 
-def _head(text: str, separator: str, rows: int) -> _Head:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _head(data: bytes, separator: str, rows: int) -> _Head:
+    lines = io.TextIOWrapper(io.BytesIO(data[:HEAD_BYTES]), "utf-8", "ignore", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     head = _Head([], [])
     try:
         for record in islice(reader, rows):

@@ -79,10 +79,10 @@ def _drop_subtotals(
     columns: list[Cells], filled: np.ndarray, keep: np.ndarray, sheet: Sheet
 ) -> None:
     """Rows that are called totals and lack something that every record has."""
-    short = np.flatnonzero(keep & (filled < len(columns)))
     totals = np.zeros(len(keep), bool)
     for cells in columns[:3]:
-        totals[short] |= matching(cells.spellings.take(cells.rows[short]), _SUBTOTAL)
+        totals |= matching(cells.spellings, _SUBTOTAL)[cells.rows]
+    totals &= keep & (filled < len(columns))
     if not 0 < totals.sum() < keep.sum() / 3:
         return
     held = (cells.filled[cells.rows] for cells in columns)

@@ -252,9 +252,9 @@ class _ColumnReader:
 
     def _day_counts(self, column: NumberColumn) -> NumberColumn:
         """Dates that were exported as the number of days since some first day."""
-        values = column.values[~np.isnan(column.values)]
         named = names_a_date(self.name) and self.settings.type != "number"
-        likely = named and len(values) > 0 and values.min() > 7_000 and values.max() < 60_000
+        values = column.values[~np.isnan(column.values)] if named else np.empty(0)
+        likely = len(values) > 0 and values.min() > 7_000 and values.max() < 60_000
         if not likely and self.wanted != ColumnType.DATE:
             return column
         if self.settings.dates in EPOCHS:

@@ -3,15 +3,16 @@ import io
 from dataclasses import replace
 from datetime import date, datetime
 
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as parquet
 import pyreadstat
 import pytest
 
-from synthweb.engine.package.csv_format import csv_chunks
+from synthweb.engine.package.csv_format import CsvWriter
 from synthweb.engine.package.formats import FORMATS, MARK, legal_names, sas_formats
 from synthweb.engine.package.variables import Variable
-from synthweb.engine.table import Table
+from synthweb.engine.table import NumberColumn, Table
 from tests.support.tables import column_of, table_of
 
 LONG = "a_column_name_that_is_far_too_long_for_stata_or_for_sas_or_even_for_spss"
@@ -104,8 +105,25 @@ def test_names_stay_distinct_and_legal():
 
 def test_a_formula_stays_text_and_a_number_stays_a_number():
     cells = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "-8", "-", "a,b", "a;=1"]
-    text = b"".join(csv_chunks([Table([column_of(cells, "=name", type="category")])])).decode()
+    text = b"".join(
+        CsvWriter().chunks([Table([column_of(cells, "=name", type="category")])])
+    ).decode()
     assert [cell for (cell,) in csv.reader(io.StringIO(text))] == [
         *("'=name", "'=1+1", "'+SUM(A1)", "'-2+3", "'@cmd"),
         *("-8", "-", "a,b", "a;=1"),
     ]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_csv_spells_every_file_s_cells_as_their_columns_do(seed):
+    rng, writer = np.random.default_rng(seed), CsvWriter()
+    decimals, padded = [0, 1, 3, None][seed % 4], bool(seed % 3)
+    for centre in (0, 0, -40, 1e6):
+        values = rng.normal(centre, 0.1 if decimals == 3 else 9, 2_000).round(decimals or 0)
+        codes = rng.choice([-1, 0, 1], len(values), p=[0.9, 0.05, 0.05])
+        values[(codes >= 0) | (rng.random(len(values)) < 0.1)] = np.nan
+        about = {"decimals": decimals, "padded": padded, "codes": codes, "levels": ("-8", "N")}
+        column = NumberColumn(name="x", values=values, **about)
+        parts = [Table([column.take(rows)]) for rows in np.split(np.arange(len(values)), [1_500])]
+        _, *lines = b"".join(writer.chunks(parts)).decode().splitlines()
+        assert lines == [cell or '""' for cell in column.spell().to_pylist()]
