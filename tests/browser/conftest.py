@@ -1,10 +1,8 @@
-import shutil
-
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import WINDOW
+from tests.support.browser import WINDOW, find_chromium, launch
 from tests.support.services import PATIENCE
 
 
@@ -14,8 +12,9 @@ def browser():
         # Playwright keeps an event loop in this thread, which Django takes for asynchronous code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         expect.set_options(timeout=1000 * PATIENCE)
-        found = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+        if not find_chromium(playwright):
+            pytest.skip("Install Chromium, or run: .venv/bin/playwright install chromium")
+        yield launch(playwright)
 
 
 @pytest.fixture

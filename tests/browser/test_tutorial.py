@@ -14,8 +14,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import settle
-from tests.support.factories import PASSWORD, sample_csv
+from tests.support.browser import create_account, follow, give_reasons, press, settle
+from tests.support.factories import sample_csv
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
@@ -23,34 +23,19 @@ TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 @pytest.fixture
 def page(instance, new_page):
     page = new_page(instance.url)
-    page.goto(instance.first_link)
-    page.get_by_label("Your name").fill("Dana Okafor")
-    page.get_by_label("Email").fill("dana@example.org")
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password again").fill(PASSWORD)
-    press(page, "Create account")
+    create_account(page, instance.first_link)
     return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
 
 
 def test_from_a_new_instance_to_a_downloaded_release(page, tmp_path):
     folder, taken = Path(os.environ.get("SCREENSHOTS", tmp_path)), []
 
-    def photograph(name, part=None):
+    def photograph(name):
         settle(page)
         page.mouse.move(0, 0)
-        picture = Image.open(io.BytesIO((part or page).screenshot(caret="initial")))
+        picture = Image.open(io.BytesIO(page.screenshot(caret="initial")))
         # A palette makes the file a third of the size.
-        picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-            folder / f"{name}.png", optimize=True
-        )
+        picture.convert("RGB").quantize().save(folder / f"{name}.png", optimize=True)
         taken.append(name)
 
     expect(page.get_by_text("Make your first synthetic release")).to_be_visible()
@@ -73,11 +58,8 @@ def test_from_a_new_instance_to_a_downloaded_release(page, tmp_path):
 
     follow(page, "Approve or reject")
     expect(page.locator("#unchanged")).to_contain_text("school")
-    page.get_by_label("Reason for your decision").fill("The checks support this release.")
-    # The seed is secret, so a check may fail by chance.
-    for override in page.get_by_label("Reason for overriding").all():
-        override.fill("The students are simulated.")
-    photograph("decision", page.locator("#decide"))
+    give_reasons(page)
+    photograph("decision")
     page.get_by_role("button", name="Approve the release").dblclick()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Release 1")
     photograph("release")

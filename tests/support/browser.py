@@ -1,4 +1,6 @@
-"""What every page must be: accessible, usable when zoomed, and whole on paper."""
+"""Driving Chromium, and what every page must be: accessible, usable zoomed, whole on paper."""
+
+import shutil
 
 from axe_playwright_python.base import AXE_SCRIPT
 
@@ -9,8 +11,48 @@ WCAG_21_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
 CUT_OFF = """(nodes) => nodes
   .filter((node) => ["auto", "scroll"].includes(getComputedStyle(node).overflowX))
   .filter((node) => node.checkVisibility() && !node.matches("textarea, select"))
-  .filter((node) => node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 1)
+  .filter((node) => node.scrollWidth > node.clientWidth + 1
+    || node.scrollHeight > node.clientHeight + 1)
   .map((node) => node.cloneNode().outerHTML)"""
+
+MOUSE_ONLY = """() => [...document.querySelectorAll("main *:not(.plot *)")]
+  .filter((node) => getComputedStyle(node).cursor === "pointer" && node.checkVisibility())
+  .filter((node) => !(node.closest("a[href], button, summary, input")?.tabIndex >= 0))
+  .map((node) => node.cloneNode().outerHTML)"""
+
+
+def find_chromium(playwright):
+    names = ("chromium", "chromium-browser", playwright.chromium.executable_path)
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright):
+    found = find_chromium(playwright)
+    return playwright.chromium.launch(executable_path=found, args=["--disable-gpu"])
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
+
+
+def create_account(page, link):
+    page.goto(link)
+    page.get_by_label("Your name").fill("Dana Okafor")
+    page.get_by_label("Email").fill("dana@example.org")
+    for label in ("Password", "Password again"):
+        page.get_by_label(label, exact=True).fill("a long walk by the river")
+    press(page, "Create account")
+
+
+def give_reasons(page):
+    page.get_by_label("Reason for your decision").fill("The checks support this release.")
+    # The seed is secret, so a check may fail by chance.
+    for override in page.get_by_label("Reason for overriding").all():
+        override.fill("The students are simulated.")
 
 
 def settle(page):
@@ -42,6 +84,11 @@ def overflow(page):
     extra = page.evaluate("document.documentElement.scrollWidth - innerWidth")
     page.set_viewport_size(WINDOW)
     return [f"At 200% zoom the page is {extra} pixels too wide."] * (extra > 0)
+
+
+def out_of_reach(page):
+    """What a mouse can use and a keyboard cannot."""
+    return [f"A keyboard cannot use {html}" for html in page.evaluate(MOUSE_ONLY)]
 
 
 def lost_on_paper(page):
