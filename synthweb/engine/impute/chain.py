@@ -56,7 +56,7 @@ def impute(
                 # The first cycle's model has not seen every predictor, so it is no start.
                 previous = models[name] if cycle >= 2 else None
                 models[name] = model(
-                    replace(training, frame=known),
+                    replace(training, frame=known, rough=cycle == 0 and cycles > 1),
                     variable,
                     predictors[name],
                     ~missing[name],

@@ -6,6 +6,7 @@ import numpy as np
 
 from .contract import NumberTarget
 from .groups import Groups
+from .margin import rising_order
 
 FEWEST_GROUPS = 5
 # With fewer cases the real ICC is mostly noise.
@@ -34,7 +35,7 @@ class NumberCalibration:
 
         def released(latent: np.ndarray) -> np.ndarray:
             values = np.empty(len(latent))
-            values[np.argsort(latent)] = quantiles
+            values[rising_order(latent)] = quantiles
             return values
 
         def scale_of(part: np.ndarray, others: np.ndarray) -> float:

@@ -18,7 +18,7 @@ from .contract import LevelModel, LevelTarget, NumberModel, NumberTarget, Option
 from .features import Features
 from .margin import Margin
 from .registry import METHODS
-from .selection import SAMPLE, choose_features, spaced
+from .selection import SAMPLE, choose_features, shortlist, spaced
 from .units import units_of
 from .usual import Usual, UsualOrOther
 
@@ -42,6 +42,7 @@ class Training:
     features: Features
     weights: np.ndarray
     proper: bool
+    rough: bool = False
 
 
 class ColumnModel:
@@ -104,7 +105,10 @@ class ColumnModel:
         if training.proper:
             name = self._settings.imputation_method or spec.imputation_method or name
         method = METHODS[name]
-        options = Options(training.proper, spec.minimum_size, spec.leaf_size, self._settings.family)
+        family = self._settings.family
+        options = Options(
+            training.proper, spec.minimum_size, spec.leaf_size, family, training.rough
+        )
 
         if len(level_rows):
             taken = design.take(level_rows)
@@ -224,15 +228,21 @@ class ColumnModel:
         if len(self.features) <= most:
             return
         rows = rows[spaced(len(rows), SAMPLE)]
+        commonest = np.argsort(-self._counts, kind="stable")[:MOST_LEVELS_TO_CHOOSE_BY]
+        outputs = [
+            states[rows] == level for level in commonest[: 1 if len(commonest) < 3 else None]
+        ]
+        if variable.is_amount and not np.isnan(numbers[rows]).all():
+            amount = np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))
+            outputs = [*outputs, amount, amount] if len(commonest) > 1 else [amount]
+        y = np.array(outputs, float)
         if variable.depth is None:
+            strengths = features.strengths(self.features, rows, y)
+            self.features = self.features[shortlist(strengths, most, self._required)]
             x = features.sample(self.features, rows)
         else:
             x = self._predictors(features).x[-1 - len(self.features) : -1, rows]
-        commonest = np.argsort(-self._counts, kind="stable")[:MOST_LEVELS_TO_CHOOSE_BY]
-        y = [states[rows] == level for level in commonest]
-        if variable.is_amount and not np.isnan(numbers[rows]).all():
-            y += 2 * [np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))]
-        self.features = self.features[choose_features(x, np.array(y, float), most, self._required)]
+        self.features = self.features[choose_features(x, y, most, self._required)]
 
     def _predictors(self, features: Features) -> Predictors:
         asked = features.asked_terms(self._settings, self._names)

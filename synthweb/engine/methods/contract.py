@@ -46,12 +46,14 @@ class Predictors:
 
 @dataclass(frozen=True)
 class Options:
-    """`proper` asks for imputation: parameters drawn from their posterior, and no calibration."""
+    """`proper` asks for imputation: parameters drawn from their posterior, and no calibration.
+    A `rough` model only starts a chain, and may do without its finer terms."""
 
     proper: bool
     minimum: int
     leaf_size: int | None = None
     family: Family | None = None
+    rough: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

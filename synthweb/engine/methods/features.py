@@ -9,6 +9,7 @@ from ..spec import ColumnSpec
 from .contract import Predictors
 from .groups import Groups
 from .margin import Margin
+from .selection import unit_rows
 
 MOST_INDICATORS = 24
 # A small group's mean says little, so it is shrunk as if this many average people were added.
@@ -65,6 +66,7 @@ class Features:
         self._slices = {c.name: slice(ends[k], ends[k + 1]) for k, c in enumerate(codings)}
         self._x = np.zeros((ends[-1], len(groups.index)), np.float32)
         self._means = np.zeros((ends[-1], groups.count))
+        self._variances = np.zeros(ends[-1])
         self._varies = np.zeros(ends[-1], bool)
         self._minimum = minimum
         self.set_sizes(groups.sizes)
@@ -80,6 +82,8 @@ class Features:
         sums, sizes = self.groups.sums(self._x[rows]), self.groups.sizes
         overall = sums.sum(axis=1, keepdims=True) / sizes.sum()
         self._means[rows] = (sums - overall * sizes) / (sizes + PRIOR_PEOPLE)
+        squares = np.vecdot(self._x[rows], self._x[rows]) / sizes.sum()
+        self._variances[rows] = np.maximum(squares - overall[:, 0] ** 2, 0)
         self._varies[rows] = variable.depth is None
 
     def positions(self, names: Iterable[str]) -> np.ndarray:
@@ -97,7 +101,17 @@ class Features:
         return self._x[positions]
 
     def sample(self, positions: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self._x[np.ix_(positions, rows)]
+        sample = np.empty((len(positions), len(rows)), np.float32)
+        for out, position in zip(sample, positions, strict=True):
+            self._x[position].take(rows, out=out, mode="clip")
+        return sample
+
+    def strengths(self, positions: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """How closely each feature follows `y` (outputs by `rows`), without copying any."""
+        x = self._x[: positions.max() + 1]
+        outputs = np.zeros((len(y), x.shape[1]), np.float32)
+        outputs[:, rows] = unit_rows(y)
+        return ((outputs @ x.T) ** 2).sum(axis=0)[positions] / (self._variances[positions] + 1e-6)
 
     def predictors(self, positions: np.ndarray, required: int, asked: np.ndarray) -> Predictors:
         """`asked` are further features, which come first and are required too."""

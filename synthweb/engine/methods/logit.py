@@ -53,7 +53,7 @@ class MixedLogit:
             x, context = self.terms.design(predictors)
         self.solution: Solution
         self.solution, log_odds = fit_logit(x, context, groups, y, start)
-        if find_products and not previous and cases >= CASES_FOR_PRODUCTS:
+        if find_products and not (previous or options.rough) and cases >= CASES_FOR_PRODUCTS:
             self.terms = self.terms.with_curves(x, y - expit(log_odds))
             if self.terms.curved:
                 x, context = self.terms.design(predictors)
@@ -78,6 +78,7 @@ class MixedLogit:
     def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray:
         groups = predictors.groups
         x, context = self.terms.design(predictors)
+        context = self._effects.anchored(groups, context)
         fixed = predict(x, context, groups, self._coefficients)
         effects = groups.spread(self._effects.draw(groups, context, fixed, rng))
         chance = rng.random(predictors.rows)

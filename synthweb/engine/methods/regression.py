@@ -125,6 +125,7 @@ class Regression:
     def draw_parts(self, predictors: Predictors, rng: np.random.Generator) -> Parts:
         groups = predictors.groups
         x, context = self.terms.design(predictors)
+        context = self._effects.anchored(groups, context)
         if self._proper:
             # The same draw as was taken out, or a group's uncertainty would be counted twice.
             rng = np.random.default_rng(self._seed)

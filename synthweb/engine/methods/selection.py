@@ -4,6 +4,9 @@ import numpy as np
 
 SAMPLE = 20_000
 COLLINEAR = 1e-4
+SPARE_CANDIDATES = 60
+# Beyond the first few, a feature must explain this share of the variance: a correlation of 0.02.
+FEW_FEATURES, SMALLEST_GAIN = 20, 0.0004
 
 
 def spaced(count: int, most: int) -> slice:
@@ -11,35 +14,45 @@ def spaced(count: int, most: int) -> slice:
     return slice(None, None, max(1, round(count / most)))
 
 
+def shortlist(strengths: np.ndarray, most: int, required: int) -> np.ndarray:
+    """Positions of the features that are worth considering for `most` places."""
+    order = np.argsort(-strengths[required:], kind="stable") + required
+    return np.append(np.arange(required), np.sort(order[: most + SPARE_CANDIDATES]))
+
+
 def choose_features(x: np.ndarray, y: np.ndarray, most: int, required: int = 0) -> np.ndarray:
     """Positions of at most `most` features, by forward selection on `y` (outputs by rows)."""
-    if len(x) <= max(most, required):
+    places = max(most, required)
+    if len(x) <= places:
         return np.arange(len(x))
     sample = spaced(x.shape[1], SAMPLE)
-    x, y = _unit_rows(x[:, sample]), _unit_rows(np.atleast_2d(y)[:, sample])
-    strength = ((x @ y.T) ** 2).sum(axis=1)
-    strength[:required] = np.inf
-    shortlist = np.sort(np.argsort(-strength, kind="stable")[: 3 * most + required])
-    x = x[shortlist]
-    gram, cross = (x @ x.T).astype(float), (x @ y.T).astype(float)
+    x, y = unit_rows(x[:, sample]), unit_rows(np.atleast_2d(y)[:, sample])
+    cross = (x @ y.T).astype(float)
+    candidates = shortlist((cross**2).sum(axis=1), most, required)
+    if len(candidates) < len(x):
+        x, cross = x[candidates], cross[candidates]
+    gram = (x @ x.T).astype(float)
+    # The rows of a Cholesky factor, pivoted on the best feature.
+    unexplained, factor = gram.diagonal().copy(), np.zeros((places, len(x)))
     chosen: list[int] = []
-    while len(chosen) < max(most, required):
-        unexplained = gram.diagonal()
-        gain = np.where(unexplained > COLLINEAR, (cross**2).sum(axis=1), -1)
+    for place in range(places):
+        gain = np.where(unexplained > COLLINEAR, np.vecdot(cross, cross), -1)
         best = int(np.argmax(gain / np.maximum(unexplained, COLLINEAR)))
-        if len(chosen) < required:
-            best = len(chosen)
-        elif gain[best] < 0:
+        if place < required:
+            best = place
+        elif gain[best] < (SMALLEST_GAIN * unexplained[best] if place >= FEW_FEATURES else 0):
             break
         chosen.append(best)
         if unexplained[best] > COLLINEAR:
-            overlap = gram[:, best] / gram[best, best]
-            cross -= np.outer(overlap, cross[best])
-            gram -= np.outer(overlap, gram[best])
-    return np.sort(shortlist[chosen])
+            length = np.sqrt(unexplained[best])
+            factor[place] = (gram[best] - factor[:place, best] @ factor[:place]) / length
+            cross -= np.outer(factor[place], cross[best] / length)
+            unexplained -= factor[place] ** 2
+    return np.sort(candidates[chosen])
 
 
-def _unit_rows(matrix: np.ndarray) -> np.ndarray:
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
     centred = (matrix - matrix.mean(axis=1, keepdims=True)).astype(np.float32, copy=False)
-    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
-    return centred / np.where(lengths > 1e-3, lengths, np.inf)[:, None]
+    lengths = np.sqrt(np.vecdot(centred, centred))
+    centred *= (1 / np.where(lengths > 1e-3, lengths, np.inf))[:, None]
+    return centred

@@ -1,7 +1,7 @@
 """A column of levels as a tree of yes/no questions, so that any binary model can draw it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +16,8 @@ LONGEST_CHAIN = 8
 # Questions about fewer than this share of the rows are answered from their shares alone.
 SMALLEST_MODELLED_SHARE = 1 / 64
 FEWEST_CASES = 3
+# Rules matter to a question if they move its log odds by this much.
+SMALLEST_LEAN = 0.2
 
 
 class Answerer(Protocol):
@@ -34,6 +36,7 @@ class _Question:
     no: np.ndarray
     share: float
     model: Answerer | None
+    leans: bool
 
 
 class SplitTree:
@@ -53,7 +56,7 @@ class SplitTree:
         self._branches: dict[str, Answerer] = {}
         self._levels = np.arange(len(target.numbers))
         self._exact = exact
-        counts = np.bincount(target.values, minlength=len(self._levels))
+        counts = self._counts = np.bincount(target.values, minlength=len(self._levels))
         places = np.zeros(len(counts))
         if len(counts) > LONGEST_CHAIN:
             places = level_places(predictors.x, target.values, len(counts))
@@ -73,12 +76,17 @@ class SplitTree:
             allowed = target.allowed.take(rows)
             free = allowed.any_of(yes) & allowed.any_of(no)
             cases, asked = int(answers[free].sum()), int(free.sum())
-            model = None
+            model, leans = None, False
             worth_it = len(rows) >= SMALLEST_MODELLED_SHARE * predictors.rows or len(counts) <= 32
             if worth_it and min(cases, asked - cases) >= FEWEST_CASES:
-                model = fit_question(predictors.take(rows[free]), answers[free], path)
+                lean = self._lean(yes, no, allowed)[free]
+                leans = bool(np.ptp(lean) > SMALLEST_LEAN)
+                if previous and previous.questions[path].model:
+                    leans = previous.questions[path].leans
+                given = predictors.take(rows[free])
+                model = fit_question(_with(given, lean) if leans else given, answers[free], path)
             share = cases / asked if asked else (answers.sum() + 0.5) / (len(rows) + 1)
-            self.questions[path] = _Question(yes, no, share, model)
+            self.questions[path] = _Question(yes, no, share, model, leans)
             pending += [(f"{path}y", yes, rows[answers]), (f"{path}n", no, rows[~answers])]
 
     def draw(
@@ -97,7 +105,7 @@ class SplitTree:
                 answers = here.any_of(question.yes)
                 free = np.flatnonzero(answers & here.any_of(question.no))
                 if len(free):
-                    answers[free] = self._answer(question, predictors, rows[free], rng)
+                    answers[free] = self._answer(question, predictors, allowed, rows[free], rng)
                 pending.append((f"{path}y", question.yes, rows[answers]))
                 pending.append((f"{path}n", question.no, rows[~answers]))
         return values
@@ -106,19 +114,38 @@ class SplitTree:
         self,
         question: _Question,
         predictors: Predictors,
+        allowed: Allowed,
         rows: np.ndarray,
         rng: np.random.Generator,
     ) -> np.ndarray:
         if question.model:
-            return question.model.draw(predictors.take(rows), rng)
+            given = predictors.take(rows)
+            if question.leans:
+                given = _with(given, self._lean(question.yes, question.no, allowed.take(rows)))
+            return question.model.draw(given, rng)
         if self._exact:
             return highest(rng.random(len(rows)), rounded_count(question.share, len(rows), rng))
         return rng.random(len(rows)) < question.share
+
+    def _lean(self, yes: np.ndarray, no: np.ndarray, allowed: Allowed) -> np.ndarray:
+        """How far the rules move each row's log odds of yes. Where they bar the commonest level
+        on one side, a model without this would crowd that side's rare levels."""
+
+        def permitted_share(levels: np.ndarray) -> np.ndarray:
+            counts = self._counts[levels] + 0.5
+            return np.maximum(allowed.patterns[:, levels] @ counts, 0.5) / counts.sum()
+
+        return np.log(permitted_share(yes) / permitted_share(no)).astype(np.float32)[allowed.index]
 
     def _among(self, levels: np.ndarray) -> np.ndarray:
         marks = np.zeros(len(self._levels), bool)
         marks[levels] = True
         return marks
+
+
+def _with(predictors: Predictors, feature: np.ndarray) -> Predictors:
+    x = np.vstack([feature, predictors.x])
+    return replace(predictors, x=x, required=predictors.required + 1)
 
 
 def _split(

@@ -5,6 +5,9 @@ to the state's, and its scores, which are predicted from its mean age, follow th
 corrections prevent that, for groups at or above the minimum size only. The real means of later
 columns count as further evidence of an effect. And an effect makes up for the difference between
 the group's synthetic and real composition, without changing any between-group slope.
+
+Too few groups show no slope worth keeping, and their context terms may be steep by chance. There a
+large group is simply given its real context.
 """
 
 from typing import NamedTuple
@@ -55,8 +58,11 @@ class SteeredEffects:
         self._options = options
         self._plain = GroupEffects(groups, *evidence, minimum)
         large = np.flatnonzero((people >= minimum) & (groups.sizes >= minimum) & (precisions > 0))
+        few = len(large) < FEWEST_GROUPS + 2 * len(context)
         self._large = large[:0]
-        if options.proper or len(large) < FEWEST_GROUPS + 2 * len(context):
+        self._anchored = large if few and not options.proper else large[:0]
+        self._anchors = context[:, self._anchored]
+        if options.proper or few:
             return
         self._large, self._contextual = large, coefficients[-1 - len(context) : -1]
         self._real = self._composition(groups, context, fixed)
@@ -73,6 +79,13 @@ class SteeredEffects:
         self._estimates = self._own_share * own + hint / (
             total * (1 - reliability) * self._combined
         )
+
+    def anchored(self, groups: Groups, context: np.ndarray) -> np.ndarray:
+        """The context to draw from, given that of the synthetic rows."""
+        if groups.templates is None:
+            context = context.copy()
+            context[:, self._anchored] = self._anchors
+        return context
 
     def draw(
         self, groups: Groups, context: np.ndarray, fixed: np.ndarray, rng: np.random.Generator

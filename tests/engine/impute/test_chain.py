@@ -13,20 +13,21 @@ def imputed(real, **settings):
 
 @pytest.mark.parametrize("share", [0.08, 0.35])
 def test_imputation_recovers_what_missing_at_random_hid(share):
-    rng = np.random.default_rng(1)
-    complete = schools(rng, count=120)
-    real = complete.copy()
-    chance = rng.random(len(real))
-    real["score"] = real.score.mask(chance < 2 * share * (real.prior < 50))
-    real["prior"] = real.prior.mask(chance > 1 - share / 2)
-    frames = imputed(real, groups=["school"])
-
     def figures(frame):
         return [frame.score.mean() / 10, frame.score.corr(frame.prior), icc(frame, "score")]
 
-    assert np.mean([figures(f) for f in frames], axis=0) == pytest.approx(
-        figures(complete), abs=0.03
-    )
+    # One dataset's errors have a standard deviation of 0.02.
+    errors = []
+    for rng in np.random.default_rng(1).spawn(5):
+        complete = schools(rng, count=120)
+        real = complete.copy()
+        chance = rng.random(len(real))
+        real["score"] = real.score.mask(chance < 2 * share * (real.prior < 50))
+        real["prior"] = real.prior.mask(chance > 1 - share / 2)
+        frames = imputed(real, groups=["school"], imputations=2)
+        errors += [np.subtract(figures(frame), figures(complete)) for frame in frames]
+
+    assert np.abs(np.mean(errors, axis=0)).max() < 0.03
     assert all(frame.score[real.score.notna()].equals(real.score.dropna()) for frame in frames)
     assert not frames[0].score.equals(frames[1].score)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from synthweb.engine.methods.margin import Margin
+from synthweb.engine.methods.margin import Margin, rising_order
 
 SHAPES = {
     "normal": lambda rng: rng.normal(500, 50, 2000).round(),
@@ -36,3 +36,12 @@ def test_ceiling_and_heaping_survive():
     released = Margin(real, 10, 0).quantiles(3000)
     assert (released == 100).sum() == (real == 100).sum()
     assert (released % 5 == 0).all()
+
+
+@pytest.mark.parametrize("rows", [0, 1, 2, 255, 256, 5_000])
+def test_rising_order_agrees_with_argsort(rows):
+    rng = np.random.default_rng(rows)
+    for values in (rng.normal(size=rows) * 1e6, rng.integers(-3, 3, rows), np.zeros(rows)):
+        order = rising_order(values)
+        assert sorted(order) == list(range(rows))
+        assert np.array_equal(values[order], np.sort(values))

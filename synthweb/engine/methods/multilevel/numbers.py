@@ -33,7 +33,7 @@ class MultilevelNumber:
             earlier._terms if earlier else Terms.choose(predictors, y, len(predictors.x))
         )
         linear = _Linear(self._terms, predictors, y, earlier._solution if earlier else None)
-        if not earlier and len(y) >= ROWS_FOR_PRODUCTS:
+        if not (earlier or options.rough) and len(y) >= ROWS_FOR_PRODUCTS:
             self._terms = self._terms.with_curves(linear.x, linear.residuals)
             if self._terms.curved:
                 linear = _Linear(self._terms, predictors, y, linear.solution)
@@ -41,6 +41,8 @@ class MultilevelNumber:
         x = linear.x
         self._guide = linear.solution.coefficients
         leaf_size = max(options.leaf_size or LEAF_SIZE, options.minimum)
+        if options.rough:
+            leaf_size = len(y)
         self._leaves: Leaves = (
             earlier._leaves
             if earlier
@@ -55,11 +57,9 @@ class MultilevelNumber:
         self._solution: Solution = linear.solution
 
         residuals = linear.residuals
-        self._varying: np.ndarray = (
-            earlier._varying
-            if earlier
-            else varying_features(x[: len(self._terms.features)], residuals, groups)
-        )
+        self._varying: np.ndarray = earlier._varying if earlier else np.arange(0)
+        if not (earlier or options.rough):
+            self._varying = varying_features(x[: len(self._terms.features)], residuals, groups)
         self._slopes = []
         for feature in self._varying:
             self._slopes.append(
@@ -92,6 +92,7 @@ class MultilevelNumber:
     def draw(self, predictors: Predictors, rng: np.random.Generator) -> np.ndarray:
         groups = predictors.groups
         x, context = self._terms.design(predictors)
+        context = self._effects.anchored(groups, context)
         leaf = self._leaves.of(x, predict(x, context, groups, self._guide))
         fixed = predict(x, context, groups, self._coefficients)
         effects = groups.spread(self._effects.draw(groups, context, fixed, rng))

@@ -1,6 +1,7 @@
 """Levels cut from a score, with cut points that may differ by grade and subject."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -18,19 +19,42 @@ MOST_CELLS = 200
 MOST_BY_COLUMNS = 3
 # The lowest and highest level must lie this many standard deviations apart to be worth a search.
 SEPARATION = 1.0
+# A level follows the score that it is cut from more closely than nearly any other.
+MOST_SCORES_TRIED = 5
 
 
 def find_cuts(draft: Draft) -> None:
-    scores = [variable.name for variable in draft.variables.values() if variable.is_amount]
     for name, variable in draft.variables.items():
         ranked = int((~variable.absent).sum())
         if variable.open >= 0 or variable.sources or not 2 <= ranked <= MOST_LEVELS:
             continue
-        for score in scores:
-            source = draft.variables[score]
-            finer = source.open >= 0 and name not in source.sources
-            if finer and source.depth == variable.depth and _try(draft, variable, source):
+        scores = [
+            score
+            for score in draft.variables.values()
+            if score.is_amount and score.open >= 0
+            if name not in score.sources and score.depth == variable.depth
+        ]
+        for score in _closest(draft, variable, scores):
+            if _try(draft, variable, score):
                 break
+
+
+def _closest(draft: Draft, variable: Variable, scores: list[Variable]) -> list[Variable]:
+    """The few scores of whose variance the levels explain most, in the file's order."""
+    if len(scores) <= MOST_SCORES_TRIED:
+        return scores
+    states = draft.frame.states[variable.name]
+    rows = np.flatnonzero(~np.append(variable.absent, True)[states])
+    rows = rows[spaced(len(rows), SAMPLE // 2)]
+    numbers = np.array([draft.frame.numbers[score.name][rows] for score in scores])
+    known = ~np.isnan(numbers)
+    numbers[~known] = 0
+    numbers -= known * (numbers.sum(axis=1) / np.maximum(known.sum(axis=1), 1))[:, None]
+    levels = np.eye(len(variable.levels))[states[rows]]
+    between = ((numbers @ levels) ** 2 / np.maximum(known @ levels, 1)).sum(axis=1)
+    explained = between / np.maximum(np.einsum("ij,ij->i", numbers, numbers), 1e-12)
+    explained[known.sum(axis=1) < 2 * FEWEST_INFORMATIVE] = 0
+    return [scores[k] for k in np.sort(np.argsort(-explained, kind="stable")[:MOST_SCORES_TRIED])]
 
 
 def _try(draft: Draft, variable: Variable, score: Variable) -> bool:
@@ -73,7 +97,7 @@ def _choose_by(
         cells = np.prod([len(each.levels) for each in by])
         room = min(MOST_CELLS, best.informative / (3 * (len(order) - 1))) / cells
         # A column that moves the cut points must be related to which way the errors fall.
-        hopeful = [other for other in others if other not in by and len(other.levels) <= room]
+        hopeful = [other for other in others if len(other.levels) <= room]
         hopeful = sorted(hopeful, key=best.lead_from, reverse=True)[:3]
         trials = [(cuts.fit([*by, other]), other) for other in hopeful]
         trials = [trial for trial in trials if trial[0].errors < 0.8 * best.errors - 2]
@@ -81,6 +105,7 @@ def _choose_by(
             break
         best, other = min(trials, key=lambda trial: trial[0].errors)
         by.append(other)
+        others.remove(other)
     return by if best.errors <= 0.1 * best.informative else None
 
 
@@ -119,10 +144,15 @@ class _Fit:
         self.errors = int(np.count_nonzero(misses))
 
     def lead_from(self, variable: Variable) -> float:
-        states = self.cuts.frame.states[variable.name][self.cuts.rows] + 1
-        return float(
-            (np.bincount(states, self.misses) ** 2 / np.maximum(np.bincount(states), 1)).sum()
-        )
+        rows, misses = self._hits_and_misses
+        states = self.cuts.frame.states[variable.name][rows] + 1
+        return float((np.bincount(states, misses) ** 2 / np.maximum(np.bincount(states), 1)).sum())
+
+    @cached_property
+    def _hits_and_misses(self) -> tuple[np.ndarray, np.ndarray]:
+        kinds = np.flatnonzero(self.misses), np.flatnonzero(self.misses == 0)
+        sample = np.concatenate([kind[spaced(len(kind), SAMPLE // 8)] for kind in kinds])
+        return self.cuts.rows[sample], self.misses[sample] - self.misses[sample].mean()
 
     def holds(self) -> bool:
         fitted_points = sum(np.isfinite(points).sum() for points in self.points.values())
