@@ -19,6 +19,7 @@ class Kind:
 KINDS = {
     "profile": Kind("jobs.work.profile.work", "jobs.actions.datasets.finish_kernel"),
     "prepare": Kind("jobs.work.prepare.work", "jobs.actions.datasets.finish_kernel"),
+    "query": Kind("jobs.work.queries.work", "jobs.actions.queries.finish_query"),
     "refit": Kind("jobs.work.refit.work", "jobs.actions.analyses.finish_refit"),
     "synthesise": Kind("jobs.work.synthesise.work", "jobs.actions.runs.finish_run"),
 }

@@ -28,6 +28,10 @@ def _over_time(run: Run) -> bool:
     return run.is_finished and bool(run.spec.panel.time)
 
 
+def _researcher(user: Any) -> bool:
+    return user.memberships.filter(role="researcher").exists()
+
+
 def _ready(dataset: Dataset) -> bool:
     return dataset.is_ready
 
@@ -37,6 +41,7 @@ PROJECT_LINKS = [
     Link("Datasets", "datasets", also=("upload",)),
     Link("Runs", "runs"),
     Link("Releases", "releases"),
+    Link("Privacy ledger", "ledgers", also=("ledger",)),
 ]
 # For a project's stewards and reviewers, and for administrators.
 PROJECT_ADMIN_LINKS = [
@@ -51,6 +56,7 @@ ADMIN_LINKS = [
     Link("Whole audit log", "audit"),
 ]
 ACCOUNT_LINKS = [
+    Link("Your releases", "portal", _researcher, also=("tokens",)),
     Link("Your account", "account"),
 ]
 
@@ -69,7 +75,7 @@ RUN_TABS = [
     Link("Risk", "risk", _finished),
     Link("Over time", "over_time", _over_time),
     Link("Synthesisers", "synthesisers", _over_time),
-    Link("Imputation", "run_imputation", _finished),
+    Link("Imputation", "run_imputation", lambda run: run.is_finished and not run.spec.privacy),
     Link("Analyses", "analyses", _finished),
     Link("Alternatives", "alternatives", _finished),
     Link("Remedies", "remedies", _finished),

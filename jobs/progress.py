@@ -12,6 +12,7 @@ STAGE_LABELS = {
     "plan": "Finding the rules in the data",
     "impute": "Imputing and synthesising",
     "control": "Making the control for the risk checks",
+    "synthesise": "Measuring with noise, and synthesising",
     "evaluate": "Measuring utility and risk",
     "package": "Writing the package",
 }

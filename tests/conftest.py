@@ -8,8 +8,15 @@ from tests.support import factories, inline
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "instance"}
 DROP_AUDIT_TRIGGERS = {
-    "sqlite": ["DROP TRIGGER IF EXISTS audit_no_update", "DROP TRIGGER IF EXISTS audit_no_delete"],
-    "postgresql": ["DROP TRIGGER IF EXISTS audit_append_only ON jobs_auditevent"],
+    "sqlite": [
+        f"DROP TRIGGER IF EXISTS {log}_no_{change}"
+        for log in ("audit", "ledger")
+        for change in ("update", "delete")
+    ],
+    "postgresql": [
+        "DROP TRIGGER IF EXISTS audit_append_only ON jobs_auditevent",
+        "DROP TRIGGER IF EXISTS ledger_append_only ON jobs_spend",
+    ],
 }
 
 

@@ -15,7 +15,7 @@ from synthweb.engine.spec import Spec
 from .. import gate, permissions, policies
 from ..models import Blob, Configuration, Dataset, Job, Run
 from ..work.names import KERNEL, PROFILE
-from . import audit
+from . import audit, ledger
 from .jobs import start_job
 
 
@@ -23,7 +23,8 @@ def problems_with(dataset: Dataset, spec: Spec) -> list[Problem]:
     """Everything that would stop a run of this spec."""
     from synthweb.engine.plan.problems import find_problems
 
-    return find_problems(gate.spec_to_run(dataset, spec), dataset.profile, dataset.load_kernel)
+    problems = find_problems(gate.spec_to_run(dataset, spec), dataset.profile, dataset.load_kernel)
+    return [*problems, *ledger.run_problems(dataset.population, spec.privacy)]
 
 
 def cautions_about(dataset: Dataset, spec: Spec) -> list[Caution]:
@@ -71,6 +72,7 @@ def _enqueue(actor: User, configuration: Configuration, spec: Spec) -> Run:
         number=last + 1,
         name=configuration.name,
     )
+    ledger.debit_run(actor=actor, run=run, privacy=spec.privacy)
     audit.record(actor, "run.started", dataset.project, run)
     return run
 

@@ -5,20 +5,26 @@ from .certificate import Certificate
 from .configuration import Configuration
 from .dataset import Dataset
 from .job import Job, Step
+from .ledger import Allowance, Budget, Spend
 from .policy import PolicyVersion
 from .project import Membership, Population, Project, ProjectRole
+from .query import ApiToken, Feedback, Query
 from .release import Grant, Release
 from .review import Comment, Review
 from .run import Run
 
 __all__ = [
+    "Allowance",
+    "ApiToken",
     "AuditEvent",
     "AuditHead",
     "Blob",
+    "Budget",
     "Certificate",
     "Comment",
     "Configuration",
     "Dataset",
+    "Feedback",
     "Folder",
     "Grant",
     "Job",
@@ -27,10 +33,12 @@ __all__ = [
     "Population",
     "Project",
     "ProjectRole",
+    "Query",
     "Refit",
     "Release",
     "Review",
     "Run",
     "SavedAnalysis",
+    "Spend",
     "Step",
 ]

@@ -1,11 +1,13 @@
 import hashlib
 import json
+import re
 from datetime import UTC
 from typing import Any
 
 from django.db import connections, models
 
 GENESIS = "0" * 64
+HASH_OR_ID = re.compile(r"^([0-9a-f]{8})[0-9a-f-]{28,}$")
 
 
 class AuditEvent(models.Model):
@@ -40,9 +42,9 @@ class AuditEvent(models.Model):
         return self.action.replace(".", " ").replace("_", " ").capitalize()
 
     @property
-    def readable_facts(self) -> list[tuple[str, Any]]:
-        facts = self.facts.items()
-        return [(name.replace("_", " "), v) for name, v in facts if v not in ("", None, [])]
+    def readable_facts(self) -> list[tuple[str, str]]:
+        facts = ((name.replace("_", " "), _readable(value)) for name, value in self.facts.items())
+        return [(name, text) for name, text in facts if text]
 
     def content(self) -> dict[str, Any]:
         """What the hash covers. Stored logs depend on this staying exactly as it is."""
@@ -64,6 +66,15 @@ class AuditEvent(models.Model):
         return hashlib.sha256(canonical.encode()).hexdigest()
 
 
+def _readable(value: Any) -> str:
+    """For the page. Searches and exports have hashes and ids in full."""
+    if isinstance(value, list):
+        return ", ".join(map(_readable, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else HASH_OR_ID.sub(r"\1…", str(value))
+
+
 class AuditHead(models.Model):
     """The one row that names the last event. Writers queue on it, and it shows a cut-off end."""
 
@@ -74,18 +85,23 @@ class AuditHead(models.Model):
         return f"{self.sequence}:{self.hash}"
 
 
-_REFUSAL = "The audit log is append-only."
+_REFUSAL = "The audit log and the privacy ledger are append-only."
+_GUARDED = {"audit": "jobs_auditevent", "ledger": "jobs_spend"}
 APPEND_ONLY = {
     "sqlite": [
-        f"CREATE TRIGGER IF NOT EXISTS audit_no_{change} BEFORE {change} ON jobs_auditevent "
+        f"CREATE TRIGGER IF NOT EXISTS {name}_no_{change} BEFORE {change} ON {table} "
         f"BEGIN SELECT RAISE(ABORT, '{_REFUSAL}'); END"
+        for name, table in _GUARDED.items()
         for change in ("update", "delete")
     ],
     "postgresql": [
         "CREATE OR REPLACE FUNCTION audit_refuse() RETURNS trigger LANGUAGE plpgsql AS "
         f"$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = '{_REFUSAL}'; END $$",
-        "CREATE OR REPLACE TRIGGER audit_append_only BEFORE UPDATE OR DELETE OR TRUNCATE "
-        "ON jobs_auditevent EXECUTE FUNCTION audit_refuse()",
+        *(
+            f"CREATE OR REPLACE TRIGGER {name}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE "
+            f"ON {table} EXECUTE FUNCTION audit_refuse()"
+            for name, table in _GUARDED.items()
+        ),
     ],
 }
 

@@ -12,6 +12,8 @@ FEATURES = [
     "longitudinal",
     "reviews",
     "releases",
+    "privacy",
+    "portal",
 ]
 
 urlpatterns = [path("", include(f"jobs.urls.{feature}")) for feature in FEATURES]

@@ -4,6 +4,7 @@ from synthweb.engine.pipeline.run import KERNEL, PROFILE, RELEASE, REPORT, SUMMA
 
 UPLOAD = "upload"
 CATALOGUE = "catalogue"
+ANSWER = "answer.json"
 ACCOUNT = "account.json"
 PREVIEW = "preview.json"
 RECIPE_REPORT = "recipe-report.json"

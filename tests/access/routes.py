@@ -97,6 +97,27 @@ route("analysis_remove", post=STEWARD, pk=run, analysis=the("analysis.pk"))
 route("policy", STAFF | ADMINISTRATOR | {"steward elsewhere"}, ADMINISTRATOR)
 route("policy_version", STAFF | ADMINISTRATOR | {"steward elsewhere"}, ADMINISTRATOR, number=1)
 
+# Privacy, and the researchers' portal
+population, query, preview = the("dataset.population_id"), the("query.pk"), the("preview.pk")
+route("ledgers", STAFF, pk=project)
+route("ledger", STAFF, STEWARD, pk=population)
+route("allowance", post=STEWARD, pk=population)
+route("release_activity", STAFF, pk=release)
+route("privacy_preview_new", STEWARD, STEWARD, pk=release)
+route("privacy_preview", STAFF, pk=preview)
+route("check_review", post=STEWARD, pk=query)
+route("portal", SIGNED_IN)
+route("tokens", SIGNED_IN, SIGNED_IN)
+route("token_revoke", post=RESEARCHER, pk=the("api_token.pk"))
+route("portal_release", STAFF | RESEARCHER, STAFF | RESEARCHER, pk=release)
+route("feedback", post=STAFF | RESEARCHER, pk=release)
+route("analysis", STAFF | RESEARCHER, STAFF | RESEARCHER, pk=query)
+route("query_poll", STAFF | RESEARCHER, pk=query)
+# These take a token, and no session.
+route("api_releases")
+route("api_release api_analyses api_feedback", pk=release)
+route("api_query api_checks", pk=query)
+
 # Reviews and releases
 route("review", STAFF, STAFF, pk=run)
 route("review_request comment", post=STAFF, pk=run)

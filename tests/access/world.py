@@ -12,6 +12,7 @@ from synthweb.engine.spec.evidence import Policy
 from tests.access.routes import ROUTES, SIGNED_IN
 from tests.support import factories
 from tests.support.inline import run_jobs
+from tests.support.portal import use_portal
 from tests.support.releases import approve_run
 
 
@@ -41,6 +42,7 @@ def make_world(csv=None, **settings):
     invited.save()
     destroyed = factories.make_dataset(project, steward)
     return SimpleNamespace(
+        **use_portal(release, people["researcher"], steward),
         people=people,
         project=project,
         dataset=dataset,

@@ -18,11 +18,13 @@ from .advanced import DESIGN_SECTIONS
 from .columns import ColumnsSection
 from .files import FilesSection
 from .package import PackageSection
+from .private import PrivateSection
 from .risk import RiskSection
 from .section import Section
 
 BASIC: list[type[Section]] = [ColumnsSection, FilesSection, RiskSection, PackageSection]
 ADVANCED: list[type[Section]] = [
+    PrivateSection,
     *DESIGN_SECTIONS,
 ]
 

@@ -63,12 +63,8 @@ class Command(OfflineCommand):
         add("--method", choices=methods, help="default: multilevel; the last four are private")
         add("--epsilon", type=float, help="the privacy budget of all the files together")
         add("--delta", type=float, help="default: 1e-9")
-        add(
-            "--domain", type=Path, metavar="FILE.json", help="each column's public levels or bounds"
-        )
-        add(
-            "--rows-per-person", type=int, metavar="N", help="the most used of one --id; default: 1"
-        )
+        add("--domain", type=Path, metavar="FILE.json", help="the public levels and bounds")
+        add("--rows-per-person", type=int, metavar="N", help="the most for one --id; default: 1")
         add("--design", choices=[design.value for design in Design], help="default: partial")
         add("--rows", type=int, metavar="N", help="rows in each file of a full synthesis")
         add("--imputations", type=int, metavar="N", help="default: 5")

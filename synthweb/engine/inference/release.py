@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from pyarrow import csv
 from pydantic import BaseModel, ValidationError
 
 from ..errors import InputError, Problem
+from ..pipeline.store import Store
 from ..plan.summary import DesignRecord
 from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
 from ..table.columns import SECONDS_PER_DAY
@@ -44,6 +46,25 @@ def read_release(folder: Path, names: Iterable[str]) -> tuple[DesignRecord, list
     if (folder / "release" / "manifest.json").is_file():
         folder = folder / "release"
     manifest = _read_manifest(folder)
+    files, columns = _wanted(manifest, names)
+    return manifest.design, [_read_file(_path_of(folder, file), file, columns) for file in files]
+
+
+def read_stored_release(
+    store: Store, names: Iterable[str], most_files: int | None = None
+) -> tuple[DesignRecord, list[Table]]:
+    """As `read_release`, from a package of our own. A panel's ids come too."""
+    with store.read("manifest.json") as stream:
+        manifest = _Manifest.model_validate_json(stream.read())
+    design, tables = manifest.design, []
+    files, columns = _wanted(manifest, [*names, design.id] if design.time and design.id else names)
+    for file in files[:most_files]:
+        with store.read(file.path) as stream:
+            tables.append(_read_file(pa.BufferReader(stream.read()), file, columns))
+    return design, tables
+
+
+def _wanted(manifest: _Manifest, names: Iterable[str]) -> tuple[list[_File], list[_Column]]:
     design, listed = manifest.design, {column.name: column for column in manifest.columns}
     names = list(names)
     if unknown := [name for name in names if name not in listed]:
@@ -55,7 +76,7 @@ def read_release(folder: Path, names: Iterable[str]) -> tuple[DesignRecord, list
         design.imputations * design.syntheses
     ):
         raise InputError("manifest.json does not list one file for each imputation and synthesis.")
-    return design, [_read_file(folder, file, columns) for file in files]
+    return files, columns
 
 
 def _read_manifest(folder: Path) -> _Manifest:
@@ -71,10 +92,14 @@ def _read_manifest(folder: Path) -> _Manifest:
         raise InputError("manifest.json is damaged.") from None
 
 
-def _read_file(folder: Path, file: _File, columns: list[_Column]) -> Table:
+def _path_of(folder: Path, file: _File) -> Path:
     path = (folder / file.path).resolve()
     if not path.is_relative_to(folder.resolve()) or not path.is_file():
         raise InputError(f"{file.path} is not in the release. Every file is needed for pooling.")
+    return path
+
+
+def _read_file(path: Path | IO[bytes], file: _File, columns: list[_Column]) -> Table:
     options = csv.ConvertOptions(
         include_columns=[column.name for column in columns],
         column_types={column.name: pa.string() for column in columns},

@@ -29,6 +29,10 @@ class Caution:
 
 def preflight(spec: Spec, profile: Profile, load_kernel: Callable[[], Table]) -> list[Caution]:
     """For a spec without problems. The kernel is loaded only if the profile cannot tell."""
+    if spec.privacy:
+        from ..privacy.cautions import private_cautions
+
+        return list(private_cautions(spec, profile, load_kernel()))
     roles = resolve_roles(spec, profile)
     used = [c for c in profile.columns if roles.get(c.name, Role.DROP) is not Role.DROP]
     modelled = [column for column in used if column.names_column not in spec.groups]

@@ -6,6 +6,9 @@ The conversion is that of Canonne, Kamath and Steinke (2020). Light to import.
 from collections.abc import Callable
 from math import exp, log, log1p
 
+# The ledger, and every query of the real data, states its epsilon at this delta.
+LEDGER_DELTA = 1e-9
+
 
 def rho_for(epsilon: float, delta: float) -> float:
     """The largest rho that still gives (epsilon, delta)-differential privacy."""

@@ -9,6 +9,8 @@ from .accounting import gaussian_scale
 
 # Scales are widened by this much, since OpenDP rounds the cost of each measurement up.
 _ROUNDING = 1 + 1e-9
+# A sum of real numbers is counted in this many steps to the most that one person can add.
+_STEPS = 2**20
 
 mod.enable_features("contrib")
 _INTEGERS = domains.vector_domain(domains.atom_domain(T="i64"))
@@ -44,6 +46,14 @@ class Curator:
         )
         noisy = self._ask(gaussian, float(sensitivity * self.rows_per_person), counts)
         return np.array(noisy, np.int64).reshape(counts.shape)
+
+    def measure_sums(self, sums: np.ndarray, bound: float, rho: float) -> tuple[np.ndarray, float]:
+        """Noisy sums, and the SD of their noise. One row moves `sums` by a length of `bound`."""
+        step = bound / _STEPS
+        # Rounding can move each sum by a step more, and floating point by far less than another.
+        sensitivity = _STEPS + 2 * sums.size**0.5
+        noisy = self.measure(np.rint(sums / step).astype(np.int64), rho, sensitivity)
+        return noisy * step, self.scale(rho, sensitivity) * step
 
     def select(self, scores: np.ndarray, rho: float, sensitivity: int = 1) -> int:
         """The exponential mechanism. One row moves no score by more than `sensitivity`."""

@@ -1,6 +1,6 @@
 """What stops a private run: a column without a domain, or a setting that would use real values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..errors import Problem
 from ..plan.roles import survey_columns
@@ -8,14 +8,19 @@ from ..profile import Profile
 from ..spec import Design, Role, Spec
 from ..spec.privacy import Bounds, Privacy
 from ..spec.reading import ColumnType
+from ..table import Table
 from ..wording import listed
+from .conform import conform
 
 DOMAIN = "privacy.domain"
 
 
-def privacy_problems(spec: Spec, profile: Profile) -> Iterator[Problem]:
+def privacy_problems(
+    spec: Spec, profile: Profile, kernel: Callable[[], Table]
+) -> Iterator[Problem]:
     if spec.privacy:
-        yield from _domain(spec, spec.privacy, profile)
+        problems = list(_domain(spec, spec.privacy, profile))
+        yield from problems or _unmatched(spec, spec.privacy, profile, kernel())
         yield from _unit(spec, spec.privacy, profile)
         yield from _unsupported(spec)
 
@@ -51,6 +56,14 @@ def _domain(spec: Spec, privacy: Privacy, profile: Profile) -> Iterator[Problem]
     if weight and not (isinstance(weight, Bounds) and weight.low >= 0):
         text = f"The weight “{spec.weight}” needs bounds, with a min that is not negative."
         yield Problem(text, DOMAIN, spec.weight or "")
+
+
+def _unmatched(spec: Spec, privacy: Privacy, profile: Profile, kernel: Table) -> Iterator[Problem]:
+    """A misspelt domain would spend the budget on an empty column."""
+    for name in needing_domain(spec, profile):
+        if conform(kernel[name], privacy.domain[name]).blank.all() > kernel[name].blank.all():
+            text = f"No value of “{name}” is in its domain. Spell its levels as the file does."
+            yield Problem(text, DOMAIN, name)
 
 
 def _unit(spec: Spec, privacy: Privacy, profile: Profile) -> Iterator[Problem]:

@@ -35,7 +35,7 @@ _METHODS = {
 _OUTSIDE = (
     "**Any other release about the same people that is not differentially private**, such as "
     "published tables or other synthetic files. This guarantee does not protect what those reveal.",
-    "Other private releases and answers about the same people. Their values of rho add to this one.",
+    "Other private releases and answers about the same people. Their rho adds to this one.",
     "The column names and the domain below, which the publisher treats as public knowledge.",
     "How the data were read and prepared, and the publisher's choice of settings and decision to "
     "release, which may have followed a look at the real data.",
@@ -99,6 +99,5 @@ def _guarantee(guarantee: Guarantee, files: int) -> str:
 
 def _described(domain: ColumnDomain) -> str:
     if isinstance(domain, Bounds):
-        low, high = (end if domain.dates else f"{end:.15g}" for end in (domain.min, domain.max))
-        return f"{low} to {high}" + f", or {listing(domain.codes)}" * bool(domain.codes)
+        return " to ".join(domain.spelled) + f", or {listing(domain.codes)}" * bool(domain.codes)
     return listing(domain) if len(domain) <= MOST_LISTED else f"{len(domain):,} levels"

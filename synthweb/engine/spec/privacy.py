@@ -61,6 +61,10 @@ class Bounds(Record):
         return isinstance(self.min, date)
 
     @property
+    def spelled(self) -> list[str]:
+        return [str(end) if self.dates else f"{end:.15g}" for end in (self.min, self.max)]
+
+    @property
     def low(self) -> float:
         return _as_number(self.min)
 

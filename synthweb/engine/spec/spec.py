@@ -63,7 +63,6 @@ class Spec(Record):
     pseudonymous_groups: bool = False
     merge_small_groups: bool = False
     panel: Panel = Panel()
-    privacy: Privacy | None = None
     selective: Selective = Selective()
     # When set, its method takes the place of `method`, and nothing is imputed.
     privacy: Privacy | None = None

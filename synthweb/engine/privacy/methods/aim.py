@@ -1,4 +1,4 @@
-"""AIM: measure the two-way table that the model gets most wrong, and refit (McKenna et al. 2022)."""
+"""AIM: measure the two-way table that is most wrong, and refit (McKenna et al. 2022)."""
 
 from itertools import combinations
 

@@ -1,0 +1,147 @@
+"""Reading and debiting a population's privacy ledger, and setting its limits."""
+
+import math
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Model, QuerySet, Sum
+
+from synthweb.accounts.models import User
+from synthweb.engine.errors import Problem
+from synthweb.engine.privacy.accounting import LEDGER_DELTA, epsilon_for, rho_for
+from synthweb.engine.spec.privacy import Privacy
+
+from .. import permissions
+from ..models import Allowance, Budget, Population, Run, Spend
+from ..states import Refused
+from . import audit
+
+# Sums of floats must not refuse a request that uses exactly what is left.
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Balance:
+    """`limit` is an epsilon. Epsilons add up to less than their sum, so `left` is no difference."""
+
+    limit: float
+    spent_rho: float
+
+    @property
+    def spent(self) -> float:
+        return epsilon_for(self.spent_rho, LEDGER_DELTA)
+
+    @property
+    def left_rho(self) -> float:
+        return max(rho_for(self.limit, LEDGER_DELTA) - self.spent_rho, 0)
+
+    @property
+    def left(self) -> float:
+        """The largest epsilon that one more request could have, rounded down."""
+        return math.floor(100 * epsilon_for(self.left_rho, LEDGER_DELTA) + 1e-6) / 100
+
+    @property
+    def checks_left(self) -> int:
+        """At an epsilon of one each."""
+        return int((self.left_rho + ROUNDING) / rho_for(1, LEDGER_DELTA))
+
+    def covers(self, rho: float) -> bool:
+        return rho <= self.left_rho + ROUNDING
+
+
+def population_balance(population: Population) -> Balance:
+    return Balance(Budget.of(population).epsilon, _total(population.spends.all()))
+
+
+def researcher_balance(population: Population, user: User) -> Balance:
+    own = population.allowances.filter(user=user).first()
+    limit = own.epsilon if own else Budget.of(population).researcher_epsilon
+    return Balance(limit, _total(population.spends.filter(user=user).exclude(kind=Spend.Kind.RUN)))
+
+
+def usable_balance(population: Population, user: User) -> Balance:
+    """Whichever of the two limits this person would reach first."""
+    both = researcher_balance(population, user), population_balance(population)
+    return min(both, key=lambda balance: balance.left_rho)
+
+
+def shortfall(population: Population, rho: float) -> str:
+    """Why the population's budget cannot pay, if it cannot."""
+    balance = population_balance(population)
+    if balance.covers(rho):
+        return ""
+    return (
+        f"The privacy budget of “{population}” has room for an epsilon of {balance.left:g}, and "
+        f"this needs {epsilon_for(rho, LEDGER_DELTA):.3g}. Ask for less, or a steward can raise "
+        "the budget in the privacy ledger."
+    )
+
+
+@transaction.atomic
+def debit(*, actor: User, population: Population, kind: str, rho: float, subject: Model) -> None:
+    """Call it in the transaction that queues the work. Nothing is ever refunded.
+
+    The population's lock comes after the dataset's.
+    """
+    population.locked()
+    own = researcher_balance(population, actor)
+    if kind != Spend.Kind.RUN and not own.covers(rho):
+        raise Refused(
+            f"Your allowance has room for an epsilon of {own.left:g}, and this needs "
+            f"{epsilon_for(rho, LEDGER_DELTA):.3g}. Ask for less, or ask the agency for more."
+        )
+    if reason := shortfall(population, rho):
+        raise Refused(reason)
+    population.spends.create(
+        user=actor, kind=kind, rho=rho, subject=str(subject), subject_id=subject.pk
+    )
+
+
+def run_problems(population: Population, privacy: Privacy | None) -> list[Problem]:
+    problems = []
+    if privacy and not privacy.confirmed:
+        text = "Check the domain of each column, and confirm that it is public knowledge."
+        problems.append(Problem(text, "privacy.confirmed"))
+    if privacy and (reason := shortfall(population, rho_for(privacy.epsilon, privacy.delta))):
+        problems.append(Problem(reason, "privacy.epsilon"))
+    return problems
+
+
+def debit_run(*, actor: User, run: Run, privacy: Privacy | None) -> None:
+    if privacy:
+        rho, population = rho_for(privacy.epsilon, privacy.delta), run.dataset.population
+        debit(actor=actor, population=population, kind=Spend.Kind.RUN, rho=rho, subject=run)
+
+
+@transaction.atomic
+def set_budget(
+    *,
+    actor: User,
+    population: Population,
+    epsilon: float,
+    researcher_epsilon: float,
+    allows_informal: bool,
+) -> None:
+    permissions.check_steward(actor, population.project)
+    limits = {
+        "epsilon": epsilon,
+        "researcher_epsilon": researcher_epsilon,
+        "allows_informal": allows_informal,
+    }
+    Budget.objects.update_or_create(limits, population=population.locked())
+    audit.record(actor, "budget.set", population.project, population, **limits)
+
+
+@transaction.atomic
+def set_allowance(*, actor: User, population: Population, user: User, epsilon: float) -> None:
+    permissions.check_steward(actor, population.project)
+    Allowance.objects.update_or_create(
+        {"epsilon": epsilon}, population=population.locked(), user=user
+    )
+    audit.record(
+        actor, "allowance.set", population.project, population, of=user.email, epsilon=epsilon
+    )
+
+
+def _total(spends: QuerySet[Spend]) -> float:
+    return spends.aggregate(total=Sum("rho"))["total"] or 0

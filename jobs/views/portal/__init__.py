@@ -1,0 +1,1 @@
+"""What a researcher can reach. Nothing here may read a run or a dataset."""
