@@ -25,7 +25,9 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
+# Compiled here, since where PYTHONDONTWRITEBYTECODE is set each process would do it again.
 setup: .venv/installed
+	@$(BIN)/python -m compileall -q synthweb jobs
 
 .venv/installed: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "synthweb needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'

@@ -9,11 +9,12 @@ from django.core.checks import Error, register
 
 from .settings import environment
 
+CONFIGURATION = "configuration"
 SHORTEST_KEY = 32
 GENERATE = "Generate one with `openssl rand -hex 32`."
 
 
-@register
+@register(CONFIGURATION)
 def check_configuration(**options: Any) -> list[Error]:
     return [Error(message, hint, id="synthweb.E001") for message, hint in _mistakes()]
 

@@ -4,14 +4,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from ...actions import audit
 from ...backup import write_backup
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Write the database and every stored file, encrypted, to one new file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

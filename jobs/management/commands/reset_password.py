@@ -2,15 +2,16 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from synthweb.accounts.models import User
 
 from ...actions import invitations, people
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Print a one-time link at which someone sets a new password."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from synthweb.accounts.models import User
 
@@ -11,9 +11,10 @@ from ...actions import audit, keys
 from ...backup import BadBackup, restore
 from ...models import AuditEvent
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Fill an empty instance from a backup. Nothing may be serving it meanwhile."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

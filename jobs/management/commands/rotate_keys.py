@@ -1,13 +1,14 @@
 from typing import Any
 
 from cryptography.fernet import InvalidToken
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from ...actions import keys
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Encrypt everything again under the first of SYNTHWEB_ENCRYPTION_KEYS."
 
     def handle(self, **options: Any) -> None:

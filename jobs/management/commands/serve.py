@@ -5,16 +5,17 @@ from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from synthweb.supervisor import CannotStart, Supervisor
 
 from ...actions import invitations
 from ...worker.sweeper import sweep_until
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Serve the application with its workers, until Ctrl-C or SIGTERM."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -40,7 +41,7 @@ class Command(BaseCommand):
         bind = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         commands = [["synthweb.web", bind, str(web_processes)]]
         if workers:
-            commands.append(["synthweb", "worker", "--skip-checks", f"--workers={workers}"])
+            commands.append(["synthweb", "worker", f"--workers={workers}"])
         try:
             with Supervisor(commands) as supervisor:
                 threading.Thread(

@@ -1,13 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from ...actions import audit
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Check that no audit event has been altered or removed, and print the log's anchor."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from celery import signals
 from celery.exceptions import SecurityWarning
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import connection
 
 from synthweb import health
@@ -18,9 +18,10 @@ from ... import tasks
 from ...worker import runner
 from ...worker.engine import Engine
 from .. import startup
+from ..online import InstanceCommand
 
 
-class Command(BaseCommand):
+class Command(InstanceCommand):
     help = "Run steps from the queue. `serve` starts one of these; add more on other hosts."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
