@@ -6,10 +6,11 @@ import shutil
 import tempfile
 
 from synthweb.home import create_data_dir
+from tests.support.shell import clean_environment
 
-for _name in list(os.environ):
-    if _name.startswith(("SYNTHWEB_", "AWS_")) or _name in ("DATABASE_URL", "REDIS_URL"):
-        del os.environ[_name]
+_clean = clean_environment()
+os.environ.clear()
+os.environ.update(_clean)
 # `make test-servers` sets these.
 for _name in ("DATABASE_URL", "REDIS_URL"):
     if _url := os.environ.get(f"TEST_{_name}"):

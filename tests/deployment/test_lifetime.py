@@ -77,7 +77,7 @@ def life(tmp_path_factory):
         instance.start("worker", "--workers=1")
         profile = steward.wait(dataset)
         run = steward.start_run(dataset)
-        steward.wait(run)
+        steward.finish(run)
         steward.wait(broken)
         pages = [steward.get(link) for link in steward.links_on(run) if link.startswith(run)]
         release = steward.approve(run)

@@ -9,6 +9,7 @@ import tomllib
 import pytest
 import requests
 from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -74,6 +75,10 @@ def test_a_port_that_is_taken_is_explained(tmp_path):
         assert "another --port" in instance.manage("serve", f"--port={instance.port}", status=1)
 
 
+def test_the_migrations_are_those_of_the_models(db):
+    call_command("makemigrations", check=True, dry_run=True)
+
+
 def test_the_lock_pins_everything_that_the_project_declares():
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     lock = (CHECKOUT / "requirements.txt").read_text()
@@ -92,7 +97,7 @@ def test_an_installed_wheel_serves_and_synthesises_outside_the_checkout(tmp_path
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     [packages] = venv.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    pip = [venv / "bin/python", "-m", "pip", "install", "--quiet", "--no-index", "--no-compile"]
+    pip = [venv / "bin/python", "-m", "pip", "install", "--quiet", "--no-index"]
     subprocess.run([*pip, "--no-deps", "--no-build-isolation", CHECKOUT], check=True)
 
     with Instance(tmp_path / "elsewhere", command=[venv / "bin/synthweb"]) as instance:

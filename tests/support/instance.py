@@ -11,6 +11,7 @@ import psutil
 import redis
 
 from .services import PATIENCE, create_database, free_port, wait_for
+from .shell import clean_environment
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -26,7 +27,7 @@ class Instance:
         self.url = f"http://127.0.0.1:{self.port}"
         self.processes = []
         folder.mkdir(parents=True, exist_ok=True)
-        self.environment = os.environ | {"SYNTHWEB_DATA_DIR": str(self.data_dir)}
+        self.environment = clean_environment() | {"SYNTHWEB_DATA_DIR": str(self.data_dir)}
         if "TEST_DATABASE_URL" in os.environ and "DATABASE_URL" not in variables:
             broker = os.environ["TEST_REDIS_URL"]
             number = redis.Redis.from_url(broker).incr("instances")

@@ -18,8 +18,11 @@ def s3_bucket():
     client = boto3.client("s3", "us-east-1", endpoint_url=endpoint, **credentials)
     client.create_bucket(Bucket="files")
     try:
-        yield {"SYNTHWEB_S3_BUCKET": "files", "SYNTHWEB_S3_ENDPOINT": endpoint} | {
-            name.upper(): value for name, value in credentials.items()
+        yield {
+            "SYNTHWEB_S3_BUCKET": "files",
+            "SYNTHWEB_S3_ENDPOINT": endpoint,
+            "AWS_EC2_METADATA_DISABLED": "true",
+            **{name.upper(): value for name, value in credentials.items()},
         }
     finally:
         server.stop()

@@ -5,11 +5,11 @@ from urllib.parse import urlsplit
 
 import requests
 
-from .factories import PASSWORD
 from .pages import form_data, parse, text_of
 from .services import PATIENCE, wait_for
 
 EMAIL = "steward@example.org"
+PASSWORD = "a short walk by the sea"
 QUICK = {"imputations": 2, "syntheses": 2}
 
 
@@ -41,10 +41,10 @@ class Steward:
     def upload(self, content):
         return path_of(self.post(f"{self.project}upload/", files={"file": ("pupils.csv", content)}))
 
-    def start_run(self, dataset):
+    def start_run(self, dataset, sizes=QUICK):
         page = self.get(f"{dataset}configure/")
         data = form_data(page, "form:has([name=action])")
-        data |= {key: n for key in data for name, n in QUICK.items() if key.endswith(f"-{name}")}
+        data |= {key: n for key in data for name, n in sizes.items() if key.endswith(f"-{name}")}
         page = self.post(f"{dataset}configure/", data | {"action": "run"})
         assert path_of(page).startswith("/runs/"), text_of(page)
         return path_of(page)
@@ -54,6 +54,10 @@ class Steward:
         if polled := re.search(r"/jobs/[\w-]+/progress/", self.get(path).text):
             wait_for(lambda: "HX-Refresh" in self.get(polled[0]).headers, "the job")
         return self.get(path)
+
+    def finish(self, run):
+        page = self.wait(run)
+        assert f"{run}utility/" in page.text, text_of(page)
 
     def approve(self, run):
         reasons = {"reason": "Fit for use.", "override_reason": "Only simulated students."}
