@@ -39,7 +39,7 @@ synthweb.api.synthesize(data, id={ID!r}, groups={GROUPS}).write(sys.argv[2])
 """
 LIBRARIES = "import django, celery, pandas, sklearn.tree, statsmodels.api, plotly.graph_objects"
 # Sections that are benchmarks of their own.
-OTHERS = ("formats", "evidence", "pages")
+OTHERS = ("formats", "evidence", "pages", "browser")
 Rows = Iterator[list[str]]
 
 
