@@ -17,6 +17,7 @@ from ...models import Dataset
 from .advanced import DESIGN_SECTIONS
 from .columns import ColumnsSection
 from .files import FilesSection
+from .longitudinal import LongitudinalSection
 from .package import PackageSection
 from .private import PrivateSection
 from .risk import RiskSection
@@ -25,6 +26,7 @@ from .section import Section
 BASIC: list[type[Section]] = [ColumnsSection, FilesSection, RiskSection, PackageSection]
 ADVANCED: list[type[Section]] = [
     PrivateSection,
+    LongitudinalSection,
     *DESIGN_SECTIONS,
 ]
 

@@ -70,7 +70,8 @@ def _wanted(manifest: _Manifest, names: Iterable[str]) -> tuple[list[_File], lis
     if unknown := [name for name in names if name not in listed]:
         raise InputError(Problem(f"The release has no column called “{name}”.") for name in unknown)
     needed = (*names, *design.groups, design.weight, design.survey_strata, design.survey_cluster)
-    columns = [listed[name] for name in dict.fromkeys(needed) if name in listed]
+    person = design.time and design.id
+    columns = [listed[name] for name in dict.fromkeys((*needed, person)) if name in listed]
     files = sorted(manifest.files, key=lambda file: (file.imputation, file.synthesis))
     if len({(file.imputation, file.synthesis) for file in files}) != (
         design.imputations * design.syntheses

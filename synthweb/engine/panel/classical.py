@@ -83,8 +83,7 @@ class Classical:
             if limits:
                 numbers = np.clip(numbers, limits[0][rows], limits[1][rows])
             frame.numbers[variable.name][rows] = numbers
-        if variable is not self._source.plan.variables[-1]:
-            sheet.follow(variable)
+        sheet.follow(variable)
 
     def _parts(self, sheet: Sheet, is_open: np.ndarray) -> dict[int, np.ndarray]:
         """Under WIDE, an occasion's newcomers are a part of their own if they are enough."""
@@ -97,7 +96,7 @@ class Classical:
         return {key: rows[part] for key, part in rows_by(keys[rows]).items()}
 
     def _design(self, sheet: Sheet, rows: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        layout, history = sheet.layout, sheet.history
+        layout = sheet.layout
         own = self._margin.standard(sheet.frame.numbers[self._variable.name])
         parts = [sheet.whole.features.sample(positions, rows)]
 
@@ -106,6 +105,7 @@ class Classical:
             parts.append(np.array([np.nan_to_num(values), np.isnan(values)], np.float32))
 
         if self._wide:
+            history = sheet.history
             followed = [history.values[name] for name in self._names if name in history.values]
             for links in (layout.paths.before, layout.paths.after):
                 at = rows

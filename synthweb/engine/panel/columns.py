@@ -130,7 +130,7 @@ class _GroupWaves:
         for wave, block in sheet.waves.items():
             self._models[min(self._models, key=lambda w: abs(w - wave))].fill(sheet, block, rng)
             count = sheet.layout.series_count
-            sheet.follow(
+            sheet.record(
                 self._variable, [b for k, b in sheet.occasions.items() if k // count == wave]
             )
 

@@ -138,7 +138,7 @@ def fill_grades(frame: Frame, name: str, layout: Layout) -> None:
             beside = np.where(neighbours == NONE, MISSING, states[neighbours])
             gaps = np.abs(layout.wave - layout.wave[neighbours])
             usual = commonest_rows(cells_of([beside, gaps]), states)
-            copy_known(frame, name, np.where(beside == MISSING, range(frame.rows), usual))
+            copy_known(frame, name, np.where(beside == MISSING, np.arange(frame.rows), usual))
             if np.count_nonzero(frame.states[name] == MISSING) == missing:
                 break
     for cells in (frame.groups.index, np.zeros(frame.rows, np.intp)):

@@ -61,7 +61,9 @@ class Chains:
     def first_where(self, marked: np.ndarray) -> np.ndarray:
         """The first marked row of each row's chain, or the chain's first row if none is marked."""
         rows = len(self.order)
-        places = np.minimum.reduceat(np.where(marked[self.order], range(rows), rows), self.starts)
+        places = np.minimum.reduceat(
+            np.where(marked[self.order], np.arange(rows), rows), self.starts
+        )
         return self.spread(self.order[np.where(places < rows, places, self.starts)])
 
     def kinds(self, codes: np.ndarray) -> np.ndarray:

@@ -58,9 +58,20 @@ class Sheet:
         minimum: int,
     ) -> None:
         self.frame, self.layout, self.grade = frame, layout, grade
-        self.history = History(layout, frame.groups.index, grade, codings)
+        self._history = History(layout, frame.groups.index, grade, codings)
+        self._unrecorded: list[Variable] = []
         self._redrawn, self._codings, self._minimum = redrawn, codings, minimum
-        self.occasions = {key: self._block(rows) for key, rows in layout.occasions.items()}
+
+    @property
+    def history(self) -> History:
+        """Brought up to date only when asked for, as some synthesisers never look."""
+        while self._unrecorded:
+            self.record(self._unrecorded.pop(0), self.occasions.values())
+        return self._history
+
+    @cached_property
+    def occasions(self) -> dict[int, Block]:
+        return {key: self._block(rows) for key, rows in self.layout.occasions.items()}
 
     @cached_property
     def whole(self) -> Block:
@@ -81,13 +92,17 @@ class Sheet:
         """Give a column arrays of its own to be drawn into, holding whatever is kept of it."""
         self.frame.put(variable, self.redrawn(variable), np.array(MISSING), np.array(np.nan))
 
-    def follow(self, variable: Variable, blocks: Iterable[Block] | None = None) -> None:
-        """Enter a column in the history, for these occasions or all, once it is drawn for them."""
-        for block in self.occasions.values() if blocks is None else blocks:
+    def follow(self, variable: Variable) -> None:
+        """Enter a whole column in the history, once it is drawn."""
+        self._unrecorded.append(variable)
+
+    def record(self, variable: Variable, blocks: Iterable[Block]) -> None:
+        """Enter the occasions of a column that have just been drawn."""
+        for block in blocks:
             block.forget(variable)
             block.load([variable])
             known = ~np.isnan(block.frame.number(variable.name))
-            self.history.record(variable, block.rows, block.features.column(variable.name), known)
+            self._history.record(variable, block.rows, block.features.column(variable.name), known)
 
     def _block(self, rows: np.ndarray) -> Block:
         return Block(self.frame, rows, self._codings, self._minimum)

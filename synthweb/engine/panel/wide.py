@@ -94,7 +94,7 @@ class WaveByWave:
             if continuing.any():
                 block.fetch(variable.name, variable.name, block.rows)
                 block.hand_back(variable, self._carry_on(sheet, key, continuing, rng), continuing)
-            sheet.follow(variable, [block])
+            sheet.record(variable, [block])
 
     def _carry_on(
         self, sheet: Sheet, key: int, rows: np.ndarray, rng: np.random.Generator

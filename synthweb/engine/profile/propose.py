@@ -10,6 +10,7 @@ from ..table import Table
 from . import units
 from .facts import Facts, group_sizes
 from .identifiers import direct_identifier
+from .panel import propose_panel
 from .records import Profile
 
 
@@ -49,6 +50,7 @@ def propose(table: Table) -> Profile:
         id=row_id.name if row_id else None,
         groups=groups,
         weight=weight,
+        panel=propose_panel(row_id, [facts for facts in others if facts.name not in groups]),
         group_sizes=group_sizes(table, groups),
     )
 

@@ -12,7 +12,6 @@ from ..risk.copies import check_copies, measure_closeness
 from ..risk.membership import measure_membership
 from ..study import Control, Sample, Study
 from ..study.coding import Coder
-from ..study.sample import Samples
 from .following import Followed, Timetable
 
 MOST_FILES = 4
@@ -54,9 +53,8 @@ def _by_person(timetable: Timetable, outcomes: list[str]) -> Study:
     first = table_of(timetable.real)
     coder = Coder(first, first.names, (), (), None)
 
-    def samples(files: Iterable[Sample]) -> Samples:
-        held = [coder.sample(table_of(timetable.follow(f))) for f in islice(files, MOST_FILES)]
-        return Samples(held.__iter__, len(held), 0)
+    def samples(files: Iterable[Sample]) -> list[Sample]:
+        return [coder.sample(table_of(timetable.follow(f))) for f in islice(files, MOST_FILES)]
 
     real, control = coder.sample(first), None
     if study.control:
@@ -69,7 +67,7 @@ def _by_person(timetable: Timetable, outcomes: list[str]) -> Study:
         coder=coder,
         observed=real,
         real=real,
-        completed=Samples([real].__iter__, 1, 0),
+        completed=[real],
         files=samples(study.files),
         columns=tuple(name for name in first.names if name not in study.groups),
         control=control,
