@@ -1,5 +1,6 @@
 """The codebook, to read and as a table."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from ..plan.summary import ColumnPlan, Treatment
@@ -10,9 +11,11 @@ from .variables import Variable
 MOST_LISTED = 60
 HEADINGS: tuple[str, ...] = ("column", "label", "type", "treatment", "date_format")
 HEADINGS += ("value", "value_label", "is_missing_code", "share")
+DATE_FIELDS = {"Y": "YYYY", "y": "YY", "m": "MM", "d": "DD", "b": "Mon", "B": "Month"}
+DATE_FIELDS |= {"H": "hh", "I": "hh", "M": "mm", "S": "ss", "p": "AM/PM"}
 ORIGINS = {
     Treatment.FRESH_ID: "A new id that belongs to no one. It does not link rows between files.",
-    Treatment.GROUP: "A group, such as a district or a school.",
+    Treatment.GROUP: "A group, such as a district or a school. Its values are labels.",
     Treatment.KEPT: "Not synthesised.",
     Treatment.SYNTHESISED: "Synthesised.",
     Treatment.GROUP_LEVEL: "Synthesised once for each group.",
@@ -60,14 +63,18 @@ def _entry(
     if plan.treatment == Treatment.DERIVED and sources:
         origin = f"Computed from {listing(sources)}."
     facts = [origin]
-    if variable.empty:
+    if variable.empty == variable.cells:
+        facts = ["Empty in every row."]
+    elif variable.empty:
         facts.append(f"Empty in {_percent(variable.empty / variable.cells)} of rows.")
     if variable.date_format:
-        facts.append(f"Written as {plain(variable.date_format)}.")
+        facts.append(f"Written as {plain(_in_words(variable.date_format))}.")
     for program, names in renamed.items():
         if names[variable.name] != variable.name:
             facts.append(f"Named {plain(names[variable.name])} in {program}.")
     blocks = [f"## {plain(variable.name)}", plain(variable.label), " ".join(facts)]
+    if plan.treatment == Treatment.GROUP and not variable.shares:  # a mean of codes says nothing
+        return blocks
     if summary := variable.summary:
         headings = [name[0].upper() + name[1:] for name in summary]
         blocks.append(table(headings, [[plain(figure) for figure in summary.values()]]))
@@ -82,6 +89,10 @@ def _entry(
         rows = ([plain(v), plain(meanings[v]), _percent(share)] for v, share in shares.items())
         blocks.append(table(["Value", "Meaning", "Share of rows"], rows))
     return blocks
+
+
+def _in_words(date_format: str) -> str:
+    return re.sub(r"%(.)", lambda field: DATE_FIELDS.get(field[1], field[0]), date_format)
 
 
 def _percent(share: float) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 # An underscore inside a word means nothing to Markdown, and column names are full of them.
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~&#!]|(?<![^\W_])_|_(?![^\W_])")
@@ -21,8 +22,11 @@ def listing(names: Iterable[str]) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Cells are Markdown already."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+    """Cells are Markdown already. A column with nothing in it is left out."""
+    cells = list(rows)
+    shown = [not cells or any(row[place] for row in cells) for place in range(len(headings))]
+    lines = (headings, ["---"] * len(headings), *cells)
+    return "\n".join(f"| {' | '.join(compress(line, shown))} |" for line in lines)
 
 
 def bullets(items: Iterable[str]) -> str:

@@ -1,8 +1,12 @@
 """The README, with the combining rule that the design calls for, the citation and the terms."""
 
-from ..plan.summary import DesignRecord
+import re
+from collections.abc import Mapping, Sequence
+
+from ..plan.summary import ColumnPlan, DesignRecord, Treatment
 from ..spec.packaging import Packaging
 from .markdown import document, paragraphs, plain, table
+from .variables import Variable
 
 _RULES = {
     "nested": """\
@@ -67,7 +71,14 @@ The files come as they are, with no promise that a result will hold in the real 
 """
 
 
-def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str, str]) -> bytes:
+def readme(
+    about: Packaging,
+    design: DesignRecord,
+    rows: int,
+    example: tuple[str, list[str]],
+    folders: dict[str, str],
+) -> bytes:
+    outcome, terms = example
     files = design.imputations * design.syntheses
     contents = {
         "data/": f"{files} CSV {'file' if files == 1 else 'files'} in UTF-8",
@@ -84,12 +95,13 @@ def readme(about: Packaging, design: DesignRecord, rows: int, folders: dict[str,
         f"{_nature(design)} Read METHODS.md before you rely on a result.",
         paragraphs(about.description),
         "## Start here",
-        f"The first file has {rows:,} rows. To fit a regression and get a valid interval, run one "
-        "of these in this folder, with your own outcome and terms:",
-        "    Rscript scripts/pool.R OUTCOME TERM1,TERM2\n"
-        "    python scripts/pool.py OUTCOME TERM1,TERM2\n"
-        '    do scripts/pool.do OUTCOME "TERM1 TERM2"',
-        "Add `binomial` for a logistic regression. Each script says how to cluster its errors.",
+        f"The first file has {rows:,} rows, and CODEBOOK.md describes its columns. To fit a "
+        "regression and get a valid interval, run one of these in this folder, and then put in "
+        "your own outcome and terms:",
+        f"    Rscript scripts/pool.R {outcome} {','.join(terms)}\n"
+        f"    python scripts/pool.py {outcome} {','.join(terms)}\n"
+        f'    do scripts/pool.do {outcome} "{" ".join(terms)}"',
+        f"Add `binomial` for a logistic regression. {_clustering(design)}",
         "## Combining the files",
         _combining(design),
         "Where errors are clustered, use no more degrees of freedom than one file gives.",
@@ -117,6 +129,32 @@ def citation(about: Packaging, fingerprint: str) -> bytes:
         ". ".join(part for part in parts if part) + ". Made with synthweb.",
         "The release number is the start of the SHA-256 checksum of manifest.json.",
     )
+
+
+def example_model(
+    variables: Sequence[Variable], plans: Mapping[str, ColumnPlan]
+) -> tuple[str, list[str]]:
+    """An outcome and a term that the scripts can fit, whose names a shell takes as they are."""
+    usable = [
+        variable
+        for variable in variables
+        if plans[variable.name].treatment in (Treatment.SYNTHESISED, Treatment.KEPT)
+        and re.fullmatch(r"[A-Za-z]\w{0,31}", variable.name, re.ASCII)
+        and variable.empty < variable.cells / 4
+    ]
+    outcomes = [v.name for v in usable if v.type == "number" and len(v.shares) == len(v.codes)]
+    terms = [v.name for v in usable if len(v.shares) == 2 and min(v.shares.values()) > 0.1]
+    terms = [name for name in (*terms, *outcomes) if name not in outcomes[-1:]]
+    return (outcomes[-1], terms[:1]) if outcomes and terms else ("OUTCOME", ["TERM1", "TERM2"])
+
+
+def _clustering(design: DesignRecord) -> str:
+    advice = "After `gaussian` or `binomial` you can name a column to cluster the errors by"
+    if design.time:
+        return f"Errors are clustered by person. {advice} instead."
+    if design.groups:
+        return f"{advice}; {plain(design.groups[-1])} is the usual choice."
+    return f"{advice}."
 
 
 def _nature(design: DesignRecord) -> str:

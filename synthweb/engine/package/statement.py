@@ -56,7 +56,9 @@ _NEVER_PRESERVED = (
     "Anything about one person. Ids and row order are new in each file.",
 )
 _SMOOTHED_AWAY = (
-    "Rare categories, which were pooled, and extreme values, which were pulled in.",
+    "Rare categories. They were pooled, or joined a commoner one, which then holds a few people "
+    "who do not belong in it.",
+    "Extreme values, which were pulled in.",
     "Results for one small group or subgroup, such as a small school.",
 )
 MOST_NAMED = 12
@@ -79,7 +81,7 @@ def methods_statement(spec: Spec, design: DesignRecord, plans: Mapping[str, Colu
     return document(
         f"# Methods: {plain(spec.package.title)}",
         "## Design",
-        _DESIGNS[design.design],
+        _design(design, plans),
         " ".join(_steps(spec, design, plans)),
         "## What was kept, imputed and synthesised",
         table(["Column", "Treatment", "Method", "Empty cells", "Drawn or computed from"], rows),
@@ -91,6 +93,13 @@ def methods_statement(spec: Spec, design: DesignRecord, plans: Mapping[str, Colu
         bullets(_not_preserved(spec, design, plans)),
         "Confirm an important finding on the real data, through the publisher.",
     )
+
+
+def _design(design: DesignRecord, plans: Mapping[str, ColumnPlan]) -> str:
+    real = any(plan.treatment in (Treatment.GROUP, Treatment.KEPT) for plan in plans.values())
+    if design.design == Design.PARTIAL and not real:
+        return "Every value in the files was **drawn from a model**, or computed from such values."
+    return _DESIGNS[design.design]
 
 
 def _steps(spec: Spec, design: DesignRecord, plans: Mapping[str, ColumnPlan]) -> list[str]:

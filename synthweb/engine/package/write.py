@@ -19,7 +19,7 @@ from ..table import Table
 from .codebook import codebook, codebook_table
 from .csv_format import CsvWriter, as_text, csv_lines
 from .formats import FORMATS, MARK, PARTLY, Format, sas_formats
-from .readme import citation, readme, terms
+from .readme import citation, example_model, readme, terms
 from .statement import methods_statement
 from .variables import Variable
 
@@ -103,7 +103,8 @@ def _write_set(
 
     fingerprint = folder.write("manifest.json", _manifest(about.title, design, files, variables))
     folder.write("files.csv", _file_list(design, files))
-    folder.write("README.md", readme(about, design, files[0]["rows"], contents | dict(extras)))
+    example, contents = example_model(variables, plans), contents | dict(extras)
+    folder.write("README.md", readme(about, design, files[0]["rows"], example, contents))
     folder.write("CODEBOOK.md", codebook(about.title, variables, plans, renamed))
     folder.write("codebook.csv", codebook_table(variables, plans))
     statement = private_statement if design.privacy else methods_statement
@@ -175,6 +176,7 @@ def _file_list(design: DesignRecord, files: list[dict[str, Any]]) -> bytes:
     shared = design.model_dump(
         include={"rule", "size_ratio", "weight", "survey_strata", "survey_cluster", "imputed_once"}
     )
+    shared["person"] = design.time and design.id
     shared |= {f"group{depth}": name for depth, name in enumerate(design.groups, 1)}
     rows = [file | shared for file in files]
     return csv_lines([list(rows[0]), *(list(row.values()) for row in rows)])

@@ -14,6 +14,7 @@ from .codes import GRADES
 
 # Above this many levels, codes that differ only in case are taken to be different codes.
 MOST_FOLDED_LEVELS = 5_000
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 
 
 def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryColumn | TextColumn:
@@ -34,7 +35,7 @@ def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryC
         folded = _commonest_case(spellings, counts)
         if folded != spellings:
             sheet.note(
-                "Values that differ only in case, spacing or a full stop are one.", cells.name
+                "Values that differ only in case, spacing or punctuation are one.", cells.name
             )
         spellings = folded
         bare = [spelling.lstrip("0") for spelling in set(spellings) if spelling.isdecimal()]
@@ -81,7 +82,7 @@ def _commonest_case(spellings: list[str], counts: np.ndarray) -> list[str]:
 
 def _plainly(spelling: str) -> str:
     if not spelling.isascii():
-        spelling = "".join(map(_narrow, spelling))
+        spelling = "".join(map(_narrow, spelling)).translate(_STRAIGHT)
     return re.sub(r"(?<=[^\W\d])\.$", "", " ".join(spelling.casefold().split()))
 
 

@@ -1,6 +1,7 @@
 """The package's own scripts must give what the `pool` command gives."""
 
 import io
+import re
 import runpy
 import shutil
 import subprocess
@@ -22,6 +23,7 @@ SURVEY = {"weight": "wgt", "survey_strata": "stratum", "survey_cluster": "psu", 
 LINEAR = Analysis(outcome="score", terms=("prior", "home language", "born"))
 LOGISTIC = Analysis(outcome="gifted", terms=("prior", "home language"), family="binomial")
 BY_SCHOOL = Analysis(outcome="score", terms=("prior", "gifted"), cluster="school")
+OVER_TIME = Analysis(outcome="score", terms=("prior", "year"))
 DESIGNS = {
     "nested": ({"imputations": 3}, [LINEAR, LOGISTIC, BY_SCHOOL]),
     "partial": ({"imputations": 1, "syntheses": 3}, [LINEAR, BY_SCHOOL]),
@@ -30,6 +32,7 @@ DESIGNS = {
     "full": ({"design": "full", "rows": 700}, [LINEAR, BY_SCHOOL]),
     "single": ({"design": "selective", "selective": {"keys": ["home language"]}}, [LINEAR]),
     "weighted": ({"weight": "wgt"}, [LINEAR, BY_SCHOOL]),
+    "panel": ({"id": "pupil", "panel": {"time": "year"}}, [OVER_TIME, BY_SCHOOL]),
     "survey": (SURVEY, [LINEAR, LOGISTIC, BY_SCHOOL]),
 }
 
@@ -41,6 +44,8 @@ def students():
     born = pd.Timestamp("2010-01-01") + pd.to_timedelta(rng.integers(0, 700, rows), "D")
     return pd.DataFrame(
         {
+            "pupil": np.repeat(np.arange(rows // 2), 2),
+            "year": np.tile([2023, 2024], rows // 2),
             "district": np.repeat(["01", "02", "03"], 160),
             "school": np.tile(np.repeat(["05", "06", "07", "08"], 40), 3),
             "stratum": np.repeat(["N", "S", "E", "W"], 120),
@@ -59,7 +64,8 @@ def students():
 def case(request, tmp_path_factory):
     settings, analyses = DESIGNS[request.param]
     settings = {"groups": ("district", "school")} | settings
-    release = release_of(table_from_frame(students()), tmp_path_factory.mktemp("run"), **settings)
+    frame = students() if "panel" in settings else students().drop(columns=["pupil", "year"])
+    release = release_of(table_from_frame(frame), tmp_path_factory.mktemp("run"), **settings)
     return release, analyses
 
 
@@ -78,13 +84,23 @@ def check_agreement(printed, release, analysis):
         assert found.loc[term, FIGURES].tolist() == pytest.approx(figures, rel=1e-4)
 
 
+def printed_by_python(release, command):
+    with mock.patch.object(sys, "argv", command), redirect_stdout(io.StringIO()) as printed:
+        runpy.run_path(str(release / "scripts" / "pool.py"), run_name="__main__")
+    return printed.getvalue()
+
+
 def test_the_python_script_agrees_with_pool(case):
     release, analyses = case
     for analysis in analyses:
-        command = ["pool.py", *arguments(analysis)]
-        with mock.patch.object(sys, "argv", command), redirect_stdout(io.StringIO()) as printed:
-            runpy.run_path(str(release / "scripts" / "pool.py"), run_name="__main__")
-        check_agreement(printed.getvalue(), release, analysis)
+        printed = printed_by_python(release, ["pool.py", *arguments(analysis)])
+        check_agreement(printed, release, analysis)
+
+
+def test_the_readme_s_example_runs(case):
+    release, _ = case
+    command = re.search(r"python scripts/(pool.py .*)", (release / "README.md").read_text())[1]
+    assert len(printed_by_python(release, command.split()).splitlines()) == 3
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")

@@ -86,6 +86,7 @@ def test_none_and_na_are_answers_in_text():
 
 def test_slips_in_typing_a_level_are_that_level():
     assert set(cells(column_of(["Yes", "Yes", "yes", " YES ", "Yes.", "\uff39es"]))) == {"Yes"}
+    assert column_of(["Mary's", "Mary's", "Mary\u2019s"]).levels == ("Mary's",)
     assert column_of(["a", "A", "a"], keep_case=True).levels == ("A", "a")
 
 

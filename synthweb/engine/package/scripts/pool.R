@@ -4,19 +4,22 @@
 #
 # Run it in the release's folder, or source() it there and call load_files() or pool(). It needs
 # only base R. Weights, strata and clusters in the design are applied; CLUSTER, such as the school
-# column, replaces the design's strata and clusters.
+# column, replaces the design's strata and clusters. People who are followed over time are
+# clusters by default.
 
-read_text <- function(path) {
-  read.csv(path, colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8")
+read_text <- function(path, classes = "character") {
+  read.csv(path, colClasses = classes, na.strings = "", check.names = FALSE, encoding = "UTF-8")
 }
 files <- read_text("files.csv")
 codebook <- read_text("codebook.csv")
+columns <- unique(codebook$column)
 design <- as.list(files[1, ])
+if (is.na(design$survey_cluster)) design$survey_cluster <- design$person
 groups <- unlist(design[startsWith(names(design), "group")], use.names = FALSE)
 
 # A data frame for each file. Codes such as -8 become missing, and dates days since 1970.
-load_files <- function() lapply(files$path, function(path) {
-  data <- read_text(path)
+load_files <- function(wanted = columns) lapply(files$path, function(path) {
+  data <- read_text(path, ifelse(columns %in% wanted, "character", "NULL"))
   for (name in names(data)) {
     about <- codebook[codebook$column == name, ]
     values <- data[[name]]
@@ -102,7 +105,8 @@ combine <- function(q, u, df) {
 }
 
 pool <- function(outcome, terms, family = "gaussian", cluster = NA) {
-  all <- load_files()
+  survey <- unlist(design[c("weight", "survey_strata", "survey_cluster")])
+  all <- load_files(c(outcome, terms, cluster, survey, groups))
   logit <- match.arg(family, c("gaussian", "binomial")) == "binomial"
   unknown <- setdiff(na.omit(c(outcome, terms, cluster)), names(all[[1]]))
   if (length(unknown)) stop("There is no column called ", toString(unknown), ".")

@@ -4,7 +4,8 @@
 *
 * Run it in the release's folder; it replaces the data in memory. Give column names as Stata
 * spells them, with _ for a space. Weights, strata and clusters in the design are applied;
-* CLUSTER, such as the school column, replaces the design's strata and clusters.
+* CLUSTER, such as the school column, replaces the design's strata and clusters. People who are
+* followed over time are clusters by default.
 
 version 15
 args outcome terms family cluster
@@ -18,7 +19,7 @@ if imputed_once[1] == "True" display "Values were imputed only once, so interval
 local M = _N
 local m = real(imputation[_N])
 local r = `M' / `m'
-foreach setting in weight survey_strata survey_cluster {
+foreach setting in weight survey_strata survey_cluster person {
     local `setting' = cond(`setting'[1] == "", "", ustrtoname(`setting'[1]))
 }
 local groups
@@ -90,6 +91,7 @@ if "`family'" == "binomial" {
     local y _y
 }
 
+if "`survey_cluster'" == "" local survey_cluster `person'
 if "`cluster'" != "" & "`cluster'" != "`survey_cluster'" {
     local survey_strata
     local survey_cluster `cluster'

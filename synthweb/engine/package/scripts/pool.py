@@ -3,7 +3,8 @@
     python scripts/pool.py OUTCOME TERM1,TERM2 [gaussian|binomial] [CLUSTER]
 
 It needs pandas and statsmodels. Weights, strata and clusters in the design are applied; CLUSTER,
-such as the school column, replaces the design's strata and clusters.
+such as the school column, replaces the design's strata and clusters. People who are followed over
+time are clusters by default.
 """
 
 import json
@@ -18,14 +19,18 @@ from scipy import stats
 RELEASE = Path(__file__).resolve().parent.parent
 MANIFEST = json.loads((RELEASE / "manifest.json").read_text("utf-8"))
 DESIGN = MANIFEST["design"]
+if DESIGN["time"] and not DESIGN["survey_cluster"]:
+    DESIGN["survey_cluster"] = DESIGN["id"]
 
 
-def load_files() -> list[pd.DataFrame]:
+def load_files(names: set[str] | None = None) -> list[pd.DataFrame]:
     """A data frame for each file. Codes such as -8 become missing, and dates days since 1970."""
+    columns = [column for column in MANIFEST["columns"] if not names or column["name"] in names]
+    text = {"usecols": [c["name"] for c in columns], "dtype": str, "keep_default_na": False}
     frames = []
     for file in MANIFEST["files"]:
-        frame = pd.read_csv(RELEASE / file["path"], dtype=str, keep_default_na=False)
-        for column in MANIFEST["columns"]:
+        frame = pd.read_csv(RELEASE / file["path"], **text)
+        for column in columns:
             values = frame[column["name"]]
             values = values.mask(values.isin(["", *column["codes"]]))
             if column["type"] == "date":
@@ -104,7 +109,9 @@ def combine(q: np.ndarray, u: np.ndarray, df: float) -> tuple[float, float]:
 
 
 def pool(outcome: str, terms: list[str], family: str, cluster: str | None) -> pd.DataFrame:
-    frames, logit = load_files(), family == "binomial"
+    design = [DESIGN[key] for key in ("weight", "survey_strata", "survey_cluster")]
+    frames = load_files({outcome, *terms, cluster or outcome, *design, *DESIGN["groups"]})
+    logit = family == "binomial"
     if unknown := {outcome, *terms, cluster or outcome} - set(frames[0]):
         sys.exit(f"There is no column called {', '.join(sorted(unknown))}.")
     levels = {t: levels_of(frames, t) for t in terms if frames[0][t].dtype != float}
