@@ -6,7 +6,8 @@ from typing import Any
 from django import forms
 
 from synthweb.engine.account import Layout, Question
-from synthweb.engine.spec.reading import ColumnReading, Reading
+from synthweb.engine.profile import ColumnProfile
+from synthweb.engine.spec.reading import ColumnReading, ColumnType, Reading
 
 from .lines import Lines
 from .widgets import Menu
@@ -129,10 +130,19 @@ class ColumnReadingForm(forms.Form):
     )
     keep_case = forms.BooleanField(label="Letter case tells values apart", required=False)
 
-    def __init__(self, data: Any, settings: ColumnReading, found_codes: tuple[str, ...]) -> None:
-        codes = found_codes if settings.codes is None else settings.codes
+    def __init__(self, data: Any, settings: ColumnReading, about: ColumnProfile) -> None:
+        codes = about.codes if settings.codes is None else settings.codes
         super().__init__(data, initial=settings.model_dump() | {"codes": codes})
         self.settings = settings
+        wordy = about.values and not any(re.search(r"\d", value) for value in about.values)
+        applies = {
+            "decimal": not wordy and about.type is not ColumnType.DATE,
+            "dates": not wordy,
+            "keep_case": about.type is ColumnType.CATEGORY,
+        }
+        for name, useful in applies.items():
+            if not (useful or getattr(settings, name)):
+                del self.fields[name]
 
     def corrected(self) -> ColumnReading:
         given = _given(self.cleaned_data)

@@ -54,7 +54,7 @@ def column(request: HttpRequest, pk: UUID, position: int) -> HttpResponse:
     if not dataset.rows or not 1 <= position <= len(dataset.profile.columns):
         raise Http404
     about, reading = dataset.profile.columns[position - 1], dataset.reading
-    form = ColumnReadingForm(posted(request), reading.column(about.name), about.codes)
+    form = ColumnReadingForm(posted(request), reading.column(about.name), about)
     if form.is_valid():
         policies.check_unchanged(dataset, request.POST.get("version", ""))
         reading = reading.with_column(about.name, form.corrected())
