@@ -157,7 +157,7 @@ def _recorded(
 ) -> tuple[Query, bool]:
     content = f"{kind} {analysis and analysis.pk} {request.model_dump_json()}"
     query, is_new = release.queries.get_or_create(
-        {"kind": kind, "analysis": analysis, "request": request.model_dump(mode="json")},
+        defaults={"kind": kind, "analysis": analysis, "request": request.model_dump(mode="json")},
         fingerprint=hashlib.sha256(content.encode()).hexdigest(),
     )
     query.askers.add(actor)
