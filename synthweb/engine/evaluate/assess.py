@@ -35,7 +35,7 @@ def assess(
         more = [*more, *of_panel]
         utility = measure_utility(study, list(breaches), more, lambda done: progress(0.45 * done))
         risk = measure_risk(study, [identifiers, *more], lambda done: progress(0.45 + 0.5 * done))
-        alternatives = compare_alternatives(study, risk.at_risk)
+        alternatives = compare_alternatives(study, utility, risk.at_risk)
     report = Report(
         rows=study.real.rows,
         files=len(study.files),

@@ -71,8 +71,10 @@ class Run:
 
     def imputed(self) -> Iterator[Table]:
         """`real` with its blanks filled, once for each imputation, in the same row order."""
-        for imputation in self._nests():
-            yield self.load_table(f"main/{imputation}/imputed")
+        return map(self.imputation, self._nests())
+
+    def imputation(self, number: int) -> Table:
+        return self.load_table(f"main/{number}/imputed")
 
     def logs(self) -> list[NestLog]:
         return [self.load(f"main/{imputation}/log.json", NestLog) for imputation in self._nests()]
@@ -81,9 +83,12 @@ class Run:
         """The release's files, or the control's: the same row slots, fitted without `held_out`."""
         for imputation in self._nests():
             for synthesis in range(1, self.summary.design.syntheses + 1):
-                name = file_name(control, imputation, synthesis)
-                slots = self.load_array(f"{name}-slots")
-                yield SyntheticFile(imputation, synthesis, self.load_table(name), slots)
+                yield self.file(imputation, synthesis, control=control)
+
+    def file(self, imputation: int, synthesis: int, *, control: bool = False) -> SyntheticFile:
+        name = file_name(control, imputation, synthesis)
+        slots = self.load_array(f"{name}-slots")
+        return SyntheticFile(imputation, synthesis, self.load_table(name), slots)
 
     def save_file(self, file: SyntheticFile, *, control: bool = False) -> None:
         name = file_name(control, file.imputation, file.synthesis)

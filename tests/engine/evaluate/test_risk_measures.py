@@ -128,7 +128,7 @@ def test_a_person_with_several_rows_counts_once():
 
     once = evaluate(REAL, [pupils(2)], pupils(3, 300)).risk
     often = evaluate(waves(REAL), [waves(pupils(2))], waves(pupils(3, 300))).risk
-    assert often.at_risk.records == 5 * once.at_risk.records > 0
+    assert often.at_risk.records == once.at_risk.records > 0
     for ours, theirs in zip(often.attacks, once.attacks, strict=False):
         if ours.people == theirs.people == "everyone":
             assert (ours.members, ours.held_out) == (len(REAL), theirs.held_out)

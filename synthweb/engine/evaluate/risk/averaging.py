@@ -163,7 +163,8 @@ def _correlate(
 ) -> list[Found]:
     """Partial correlations by feature and pooled. Arrays are indexed by feature and group."""
     rows = np.arange(0, study.real.rows, study.real.rows // 5000 + 1)
-    values = np.array([feature.of(study.real.take(rows)) for feature in features])
+    some = study.real.take(rows)
+    values = np.array([feature.of(some) for feature in features])
     values = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
     spread = values.std(axis=1, keepdims=True).clip(1e-9)
     alike = (values / spread) @ (values / spread).T / len(rows)

@@ -1,6 +1,6 @@
 """Singling a person out: by kept values, by unique keys, or by finding their row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -8,7 +8,6 @@ from ...wording import listed
 from ..checks import Check, counted, not_run, nothing_to_attack
 from ..study import Cells, Sample, Study
 from ..study.cells import count_people
-from ..study.sample import Samples
 from .excess import EVERYONE, SMALL_GROUPS, compare_among, in_small_groups, judge_attacks
 from .figures import Attack, MatchRisk, Uniques
 
@@ -76,7 +75,7 @@ def measure_uniques(
     return figure, attacks, judge_attacks(study, "uniques", attacks, keys)
 
 
-def _replicated(cells: Cells, files: Samples) -> tuple[np.ndarray, np.ndarray]:
+def _replicated(cells: Cells, files: Sequence[Sample]) -> tuple[np.ndarray, np.ndarray]:
     """Who is unique, and in what share of the files each person's keys appear just once."""
     once = sum(np.bincount(cells.of(file), minlength=cells.count + 1) == 1 for file in files)
     return cells.sizes[cells.real] == 1, np.asarray(once)[cells.real] / len(files)
@@ -85,7 +84,7 @@ def _replicated(cells: Cells, files: Samples) -> tuple[np.ndarray, np.ndarray]:
 def measure_match_risk(
     study: Study, keys: tuple[str, ...]
 ) -> tuple[MatchRisk | None, list[Attack], Check]:
-    slots = next(iter(study.files)).slots
+    slots = study.files[0].slots
     if slots is None:
         why = "It needs to know which row stands for which person, and these files do not say."
         return None, [], not_run("match_risk", why)
@@ -131,7 +130,7 @@ def best_matches(
         rows = np.flatnonzero(chosen[codes] & (file.slots >= 0))
         codes, slots, chances = codes[rows], file.slots[rows], chances[rows]
         links.append((chances, codes.astype(np.int32), slots.astype(np.int32)))
-        right = cells.real[slots] == codes
+        right = cells.real.take(slots) == codes
         own[slots[right]] += chances[right]
     chances, codes, slots = (np.concatenate(part) for part in zip(*links, strict=True))
     matrix = csr_array((chances, (codes, slots)), (cells.count, people))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...table import NumberColumn
 from ..study import Cells, Sample, Study
 
 BLOCK_ROWS = 120
@@ -107,10 +106,10 @@ def fingerprints(
     """A 64-bit hash of each row's values, which may carry on from `start`."""
     hashes = np.zeros(sample.rows, np.uint64) if start is None else start.astype(np.uint64)
     for name in names:
-        column = sample.table[name]
-        if isinstance(column, NumberColumn):
-            bits = (column.values + 0.0).view(np.uint64)
-            if (missing := np.isnan(column.values)).any():
+        if sample.variables[name].numeric:
+            values = sample.values(name)
+            bits = (values + 0.0).view(np.uint64)
+            if (missing := np.isnan(values)).any():
                 bits[missing] = ~sample.atoms(name)[missing].astype(np.uint64)
         else:
             bits = sample.atoms(name)

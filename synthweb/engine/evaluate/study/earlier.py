@@ -5,7 +5,6 @@ real table that they were made from, unless that has been destroyed.
 """
 
 import io
-from collections.abc import Iterator
 from functools import partial
 
 from ...pipeline.run import Run
@@ -14,19 +13,19 @@ from ...spec.reading import Reading
 from ..report import EARLIER, EARLIER_REAL
 from .align import named_like
 from .coding import Coder
-from .sample import Sample, Samples
+from .sample import Sample
+from .shelf import Shelf
 from .study import Release
 
 
-def earlier_releases(run: Run, coder: Coder) -> tuple[Release, ...]:
+def earlier_releases(run: Run, coder: Coder, shelf: Shelf) -> tuple[Release, ...]:
     names = [name for name in run.store.names() if name.startswith(EARLIER)]
     files = [name for name in names if name.endswith(".csv")]
 
-    def load(paths: list[str]) -> Iterator[Sample]:
-        for path in paths:
-            with run.store.read(path) as stream:
-                table, _ = read_file(io.BytesIO(stream.read()), path, Reading())
-            yield coder.sample(named_like(run.real, table))
+    def load(path: str) -> Sample:
+        with run.store.read(path) as stream:
+            table, _ = read_file(io.BytesIO(stream.read()), path, Reading())
+        return coder.sample(named_like(run.real, table))
 
     releases = []
     for folder in dict.fromkeys(path.rpartition("/")[0] for path in files):
@@ -34,7 +33,5 @@ def earlier_releases(run: Run, coder: Coder) -> tuple[Release, ...]:
         real = None
         if (source := f"{folder}/{EARLIER_REAL}") in names:
             real = coder.sample(named_like(run.real, run.load_table(source)))
-        # The releases share one allowance of memory.
-        cells = run.real.rows * len(coder.variables) * len(files) // len(paths)
-        releases.append(Release(real, Samples(partial(load, paths), len(paths), cells)))
+        releases.append(Release(real, shelf.files([partial(load, path) for path in paths])))
     return tuple(releases)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate, repeat
 
 import numpy as np
 
@@ -51,10 +52,18 @@ class Tally:
 
     def sums(self, codes: np.ndarray, size: int, powers: int = 2) -> np.ndarray:
         """Row p holds the sums of weight times value to the power p, for codes below `size`."""
-        terms = [self.weights, self.first]
-        for _ in range(powers - 1):
-            terms.append(terms[-1] * self.values)
-        return np.array([np.bincount(codes, term, size)[:size] for term in terms], float)
+        return sums_of([self], codes, size, powers)[0]
+
+
+def sums_of(tallies: Iterable[Tally], codes: np.ndarray, size: int, powers: int = 2) -> np.ndarray:
+    """Each tally's `sums`. Those that have the same weights share the sums of them."""
+    found, weights, sizes = [], None, None
+    for tally in tallies:
+        if sizes is None or tally.weights is not weights:
+            weights, sizes = tally.weights, np.bincount(codes, tally.weights, size)[:size]
+        terms = accumulate(repeat(tally.values, powers - 1), np.multiply, initial=tally.first)
+        found.append([sizes, *(np.bincount(codes, term, size)[:size] for term in terms)])
+    return np.array(found, float)
 
 
 def mean_of_files(figures: Iterable[np.ndarray]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The study of files made by any tool, about which nothing is known but their contents."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from ...table import BLANK, CategoryColumn, Column, NumberColumn, Table, TextCol
 from ..propose import propose_evidence
 from .cells import Cells
 from .coding import Coder
-from .sample import Sample, Samples, persons_in
+from .sample import Sample, persons_in
 from .study import Control, Study
 
 MOSTLY = 0.5
@@ -99,15 +99,15 @@ def study_of_files(
             others = others.take(np.flatnonzero(groups.of(others) < groups.count))
         table = Table(_stack(people, others, name) for name in compared)
         both = Sample(table, coder.variables, persons=_stack_persons(people, others))
-        control = Control(both, both, np.arange(both.rows) >= people.rows, _held(samples))
+        control = Control(both, both, np.arange(both.rows) >= people.rows, samples)
     evidence = propose_evidence(profile, spec)
     analyses = [a for a in evidence.analyses or () if set(a.columns) <= set(compared)]
     return Study(
         coder=coder,
         observed=people,
         real=people,
-        completed=_held([people]),
-        files=_held(samples),
+        completed=[people],
+        files=samples,
         columns=columns,
         kept=tuple(name for name in columns if spec.column(name).role is Role.KEEP),
         design=DesignRecord(
@@ -166,11 +166,6 @@ def _stack_persons(first: Sample, second: Sample) -> np.ndarray | None:
         return None
     others = np.arange(second.rows) if second.persons is None else second.persons
     return np.concatenate([first.persons, first.persons.max() + 1 + others])
-
-
-def _held(samples: list[Sample]) -> Samples:
-    load: Callable[[], Iterator[Sample]] = samples.__iter__
-    return Samples(load, len(samples), 0)
 
 
 def _streams(purpose: str) -> np.random.Generator:

@@ -1,6 +1,8 @@
 """The study of one of our own runs."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
 
 from ...pipeline.run import KERNEL, PROFILE, Run
 from ...plan.summary import Treatment
@@ -10,7 +12,8 @@ from ...table import Column, Table, TextColumn
 from ..propose import propose_evidence
 from .coding import Coder
 from .earlier import earlier_releases
-from .sample import Sample, Samples, persons_in
+from .sample import Sample, persons_in
+from .shelf import Shelf
 from .study import Control, Study
 
 COMPARED = (Treatment.KEPT, Treatment.SYNTHESISED, Treatment.GROUP_LEVEL, Treatment.DERIVED)
@@ -30,26 +33,28 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         and profile.column(name).names_column not in design.groups
     )
     codes = {*design.groups, *(name for name in columns if profile.column(name).is_code)}
-    first = completed or next(run.imputed())
+    first = completed or run.imputation(1)
     carried = (*survey, *_identifying(run, profile))
     coder = Coder(first, (*design.groups, *columns), codes, carried, design.weight)
-    cells = real.rows * len(coder.variables)
+    shelf, nests = Shelf(), range(1, design.imputations + 1)
 
-    def files_of(control: bool = False) -> Samples:
-        def load() -> Iterator[Sample]:
-            for file in run.files(control=control):
-                yield coder.sample(file.table, file.imputation, file.slots)
+    def file(imputation: int, synthesis: int, control: bool) -> Sample:
+        made = run.file(imputation, synthesis, control=control)
+        table = made.table
+        if control and not run.spec.panel.time:
+            table = table.select(name for name in table.names if name != design.id)
+        return coder.sample(table, imputation, made.slots)
 
-        count = design.imputations * design.syntheses
-        return Samples(load, count, round(cells * design.size_ratio))
+    def files_of(control: bool = False) -> Sequence[Sample]:
+        places = product(nests, range(1, design.syntheses + 1))
+        return shelf.files([partial(file, *place, control) for place in places])
 
     persons = persons_in(real, design.id)
     people = coder.sample(first, 1, persons=persons)
     observed = coder.sample(real, persons=persons)
 
-    def imputed() -> Iterator[Sample]:
-        for nest, table in enumerate(run.imputed(), 1):
-            yield people if nest == 1 else coder.sample(table, nest)
+    def imputed(nest: int) -> Sample:
+        return coder.sample(run.imputation(nest), nest)
 
     control = None
     if run.spec.evidence.control and completed is None:
@@ -58,7 +63,7 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         coder=coder,
         observed=observed,
         real=people,
-        completed=Samples(imputed, design.imputations, cells),
+        completed=shelf.files([partial(imputed, nest) for nest in nests], first=people),
         files=files_of(),
         columns=columns,
         kept=summary.named(Treatment.KEPT),
@@ -69,7 +74,7 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         random=lambda purpose: run.random(f"evidence {purpose}"),
         control=control,
         panel=run.spec.panel,
-        earlier=earlier_releases(run, coder) if completed is None else (),
+        earlier=earlier_releases(run, coder, shelf) if completed is None else (),
     )
 
 

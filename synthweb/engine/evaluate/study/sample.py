@@ -1,6 +1,6 @@
 """One table, real or synthetic, seen through the real data's variables."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -8,8 +8,6 @@ import numpy as np
 from ...inference.survey import weights_of
 from ...table import BLANK, NumberColumn, Table
 from .variables import Variable
-
-CELLS_KEPT = 40_000_000
 
 
 class Sample:
@@ -47,7 +45,9 @@ class Sample:
 
     def standardised(self, name: str) -> np.ndarray:
         variable = self.variables[name]
-        return (self.values(name) - variable.mean) / (variable.sd or 1)
+        centred = self.values(name) - variable.mean
+        centred *= 1 / (variable.sd or 1)
+        return centred
 
     def atoms(self, name: str) -> np.ndarray:
         if name not in self._atoms:
@@ -60,6 +60,12 @@ class Sample:
     def take(self, rows: np.ndarray) -> "Sample":
         slots, persons = (None if a is None else a[rows] for a in (self.slots, self.persons))
         return Sample(self.table.take(rows), self.variables, self.weight, self.nest, slots, persons)
+
+    def stored_as(self, table: Table, slots: np.ndarray | None) -> "Sample":
+        """The same rows and values, held in another form."""
+        sample = Sample(table, self.variables, self.weight, self.nest, slots, self.persons)
+        sample._atoms = self._atoms
+        return sample
 
     def by_person(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Each person's mean over these rows, since one person's rows are not separate trials."""
@@ -84,21 +90,3 @@ def persons_in(table: Table, name: str | None) -> np.ndarray | None:
     if np.bincount(codes[~blank], minlength=1).max() < 2:
         return None
     return np.where(blank, len(ids) + np.cumsum(blank) - 1, codes)
-
-
-class Samples:
-    """Files that stay in memory when they are small, and are otherwise read on each pass."""
-
-    def __init__(self, load: Callable[[], Iterator[Sample]], count: int, cells_each: int) -> None:
-        self._load = load
-        self._count = count
-        self._keep = count * cells_each <= CELLS_KEPT
-        self._kept: list[Sample] | None = None
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __iter__(self) -> Iterator[Sample]:
-        if self._keep and self._kept is None:
-            self._kept = list(self._load())
-        return self._load() if self._kept is None else iter(self._kept)

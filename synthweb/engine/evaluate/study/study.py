@@ -1,6 +1,6 @@
 """Everything that the measures look at, whether it comes from a run or from another tool."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from ...spec.evidence import Evidence
 from ...spec.panel import Panel
 from .cells import Cells
 from .coding import Coder
-from .sample import Sample, Samples
+from .sample import Sample
 from .variables import COARSE_LEVELS, Variable
 
 MOST_SUBGROUP_COLUMNS = 8
@@ -27,7 +27,7 @@ class Control:
     people: Sample
     observed: Sample
     held_out: np.ndarray
-    files: Samples
+    files: Sequence[Sample]
 
     def split(self, success: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each person's success among these rows: the members', then that of those held out."""
@@ -43,14 +43,14 @@ class Release:
     """
 
     real: Sample | None
-    files: Samples
+    files: Sequence[Sample]
 
     def holds(self, names: Iterable[str]) -> bool:
         return set(names) <= self._names
 
     @cached_property
     def _names(self) -> set[str]:
-        return set(next(iter(self.files)).table.names)
+        return set(self.files[0].table.names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +66,8 @@ class Study:
     coder: Coder
     observed: Sample
     real: Sample
-    completed: Samples
-    files: Samples
+    completed: Sequence[Sample]
+    files: Sequence[Sample]
     columns: tuple[str, ...]
     kept: tuple[str, ...]
     design: DesignRecord
@@ -197,12 +197,11 @@ class Study:
 
     def pairs(self, most: int = MOST_PAIRED_FILES) -> Iterator[tuple[Sample, Sample]]:
         """A few files spread over the nests, each with the dataset that it was made from."""
-        chosen = set(np.linspace(0, len(self.files), most, endpoint=False).astype(int).tolist())
-        for position, pair in enumerate(self.with_sources(self.files)):
-            if position in chosen:
-                yield pair
+        count = len(self.files)
+        chosen = np.unique(np.linspace(0, count, most, endpoint=False).astype(int)).tolist()
+        return self.with_sources(self.files[position] for position in chosen)
 
-    def with_sources(self, files: Samples) -> Iterator[tuple[Sample, Sample]]:
+    def with_sources(self, files: Iterable[Sample]) -> Iterator[tuple[Sample, Sample]]:
         sources = iter(self.completed)
         source = next(sources)
         for file in files:

@@ -1,6 +1,6 @@
 """The synthetic release beside what agencies do today: suppress small cells, or swap records."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,35 +9,47 @@ from ..risk.at_risk import Targets
 from ..risk.figures import AtRisk
 from ..study import Cells, Sample, Study
 from ..study.features import Feature, mean_of_files
-from .figures import FEWEST_ROWS, Alternative, SubgroupEffect
+from .figures import FEWEST_ROWS, Alternative, SubgroupEffect, UtilityFigures
 from .groups import SMALL_ICC, group_sums, icc
 from .moments import Breakdown
 
 MOST_OUTCOMES = 6
+ICC_OUTCOMES = 2
 
 
-def compare_alternatives(study: Study, at_risk: AtRisk | None) -> list[Alternative]:
+@dataclass(frozen=True)
+class _Figures:
+    """Rows by subgroup, each outcome's mean in SDs by subgroup, and the leading outcomes' ICCs."""
+
+    rows: np.ndarray
+    means: np.ndarray
+    iccs: np.ndarray
+
+
+def compare_alternatives(
+    study: Study, utility: UtilityFigures, at_risk: AtRisk | None
+) -> list[Alternative]:
     if at_risk is None:
         return []
     real, limit = study.real, study.evidence.policy.suppress_below
     cells, targets = Cells(real, at_risk.strata), Targets.among(study, real)
     shown = cells.people[cells.real] >= limit
     strata = " by ".join(at_risk.strata)
+    before = _measured(study, real)
     alternatives = [
         _effects(
             study,
             "Synthesis",
             "This release. Its figures are averaged over the files.",
-            study.completed,
-            study.files,
+            *_pooled(study, utility),
             at_risk.exact,
         ),
         _effects(
             study,
             "Suppression",
             f"Withhold each record whose cell of {strata} holds fewer than {limit}.",
-            [real],
-            [real.take(np.flatnonzero(shown))],
+            before,
+            _measured(study, real.take(np.flatnonzero(shown))),
             int(shown[targets.rows].sum()),
         ),
     ]
@@ -45,7 +57,8 @@ def compare_alternatives(study: Study, at_risk: AtRisk | None) -> list[Alternati
     swapped = _swapped(study, targets, keys)
     unchanged = int((targets.distances(real, swapped, targets.rows) == 0).sum())
     description = f"At-risk records trade their {', '.join(keys)} in random pairs."
-    return [*alternatives, _effects(study, "Swapping", description, [real], [swapped], unchanged)]
+    after = _measured(study, swapped)
+    return [*alternatives, _effects(study, "Swapping", description, before, after, unchanged)]
 
 
 def _swapped(study: Study, targets: Targets, keys: list[str]) -> Sample:
@@ -55,30 +68,38 @@ def _swapped(study: Study, targets: Targets, keys: list[str]) -> Sample:
     return Sample(table, real.variables, real.weight)
 
 
-def _effects(
-    study: Study,
-    name: str,
-    description: str,
-    sources: Iterable[Sample],
-    files: Iterable[Sample],
-    unchanged: int,
-) -> Alternative:
+def _measured(study: Study, sample: Sample) -> _Figures:
     breakdown, outcomes = Breakdown(study), study.outcomes[:MOST_OUTCOMES]
-    parts, features = len(breakdown.parts), [Feature(name) for name in outcomes[:2]]
+    features = [Feature(name) for name in outcomes[:ICC_OUTCOMES]]
+    means, iccs = np.full((len(outcomes), len(breakdown.parts)), np.nan), [np.nan] * len(features)
+    if sample.rows and outcomes:
+        means = breakdown.moments(sample, outcomes)[0]
+        if study.groups:
+            iccs = [icc(sums) for sums in group_sums(study, sample, features)[study.groups[-1]]]
+    return _Figures(breakdown.rows(sample), means, np.array(iccs))
 
-    def figures(sample: Sample) -> np.ndarray:
-        """Rows and means by part, then ICCs, all in one row so that they average together."""
-        means, iccs = np.full((len(outcomes), parts), np.nan), [np.nan] * len(features)
-        if sample.rows and outcomes:
-            means = breakdown.moments(sample, outcomes)[0]
-            if study.groups:
-                iccs = [icc(sums) for sums in group_sums(study, sample, study.groups[-1], features)]
-        return np.concatenate([breakdown.rows(sample), means.ravel(), iccs])
 
-    cuts = [parts, parts * (1 + len(outcomes))]
-    rows, means, iccs = np.split(mean_of_files(map(figures, sources)), cuts)
-    left, new_means, new_iccs = np.split(mean_of_files(map(figures, files)), cuts)
-    shifts = np.nan_to_num((new_means - means).reshape(-1, parts))
+def _pooled(study: Study, utility: UtilityFigures) -> list[_Figures]:
+    """The same figures for the imputed datasets and for the files, mostly measured already."""
+    breakdown, outcomes = Breakdown(study), study.outcomes[:MOST_OUTCOMES]
+    means = np.full((2, len(outcomes), len(breakdown.parts)), np.nan)
+    for figure in (figure for figure in utility.moments if figure.column in outcomes):
+        place = outcomes.index(figure.column), breakdown.parts.index((figure.by, figure.level))
+        both = np.array([figure.real_mean, figure.synthetic_mean], float)
+        means[:, *place] = both / study.variables[figure.column].sd
+    iccs = np.full((2, len(outcomes[:ICC_OUTCOMES])), np.nan)
+    # The innermost groups' outcomes come first.
+    for column, found in enumerate(utility.icc[: iccs.shape[1]]):
+        iccs[:, column] = np.array([found.real, found.synthetic], float)
+    rows = (mean_of_files(map(breakdown.rows, side)) for side in (study.completed, study.files))
+    return list(map(_Figures, rows, means, iccs))
+
+
+def _effects(
+    study: Study, name: str, description: str, before: _Figures, after: _Figures, unchanged: int
+) -> Alternative:
+    rows, left = before.rows, after.rows
+    shifts = np.nan_to_num(after.means - before.means)
     effects = [
         SubgroupEffect(
             by=by,
@@ -87,10 +108,10 @@ def _effects(
             lost=1 - left[i] / rows[i],
             bias=max(shifts[:, i], key=abs, default=None) if left[i] else None,
         )
-        for i, (by, level) in enumerate(breakdown.parts)
+        for i, (by, level) in enumerate(Breakdown(study).parts)
         if by and rows[i] >= FEWEST_ROWS
     ]
-    changes = (new_iccs - iccs) / np.maximum(iccs, SMALL_ICC)
+    changes = (after.iccs - before.iccs) / np.maximum(before.iccs, SMALL_ICC)
     biases = [effect.bias for effect in effects if effect.bias is not None]
     return Alternative(
         name=name,

@@ -55,10 +55,10 @@ def _by_subgroup(study: Study) -> dict[str, list[Table]]:
     totals: dict[tuple[str, str], np.ndarray] = {}
     for pair in study.pairs():
         for side, sample in enumerate(pair):
-            levels = {by: sample.coarse(by) for by in subgroups}
+            levels = {by: sample.coarse(by).astype(np.uint16) for by in subgroups}
             for name in names:
                 display = study.variables[name].display
-                bins = display.of_atom.take(sample.atoms(name))
+                bins = display.of_atom.astype(np.uint16).take(sample.atoms(name))
                 for by in (by for by in subgroups if by != name):
                     shape = (len(study.variables[by].coarse), len(display))
                     cells = levels[by] * shape[1] + bins

@@ -1,10 +1,13 @@
 """Differences between schools and between districts, or whatever the groups are."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from ...inference.survey import sum_by
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
-from ..study.features import Feature, Tally, commonest_level, mean_of_files
+from ..study.features import Feature, Tally, commonest_level, mean_of_files, sums_of
 from .figures import GroupGap, GroupMeans, Icc, SubgroupGap
 
 PLOTTED_ABOVE = 5
@@ -29,29 +32,49 @@ def icc(sums: np.ndarray) -> float:
     return float(tau / (tau + within))
 
 
-def group_sums(study: Study, sample: Sample, group: str, features: list[Feature]) -> np.ndarray:
-    """Indexed by feature, power and group. Weights are scaled to average one in each group."""
-    cells = study.group_cells[group]
-    codes, count = cells.of(sample), cells.count
-    if not study.same_groups:
-        codes = sample.table.cells(study.groups[: study.groups.index(group) + 1])
-        count = int(codes.max()) + 1
-    weights = sample.weights
-    if weights is not None:
-        scale = np.bincount(codes) / np.bincount(codes, weights)
-        weights = np.nan_to_num(weights * scale[codes])
-    return np.array([Tally(f.of(sample), weights).sums(codes, count) for f in features])
+def group_sums(study: Study, sample: Sample, features: list[Feature]) -> dict[str, np.ndarray]:
+    """For each level of groups, innermost first: sums indexed by feature, power and group.
+
+    Weights are scaled to average one in each group.
+    """
+    found: dict[str, np.ndarray] = {}
+    inner = None
+    for depth, group in reversed(list(enumerate(study.groups, 1))):
+        cells = study.group_cells[group]
+        codes = cells.of(sample) if study.same_groups else sample.table.cells(study.groups[:depth])
+        count = cells.count if study.same_groups else int(codes.max()) + 1
+        weights = sample.weights
+        if weights is not None:
+            scale = np.bincount(codes) / np.bincount(codes, weights)
+            weights = np.nan_to_num(weights * scale[codes])
+        if inner is None or weights is not None:
+            sums = sums_of((Tally(f.of(sample), weights) for f in features), codes, count)
+        else:
+            # Adding up the schools is quicker than going through the rows again.
+            schools, sums = inner
+            district = np.zeros(sums.shape[2] + 1, np.intp)
+            district[schools] = codes
+            totals = sum_by(np.append(district[:-1], count), _padded(sums))
+            sums = totals[:count].T.reshape(*sums.shape[:2], count)
+        found[group], inner = sums, (codes, sums)
+    return found
+
+
+def _padded(sums: np.ndarray) -> np.ndarray:
+    """A row for each group, and an empty one for the rows that are in none."""
+    return np.pad(sums.reshape(-1, sums.shape[2]).T, ((0, 1), (0, 0)))
 
 
 def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Check | None]]:
     features = [Feature(name) for name in study.outcomes]
     features += [commonest_level(study, name) for name in study.subgroups]
+    if not features or not study.groups:
+        return [], [], []
     iccs, means, icc_readings, mean_readings = [], [], [], []
     traits: set[Feature] = set()
-    for group in reversed(study.groups) if features else ():
-        real_icc, real_means = _summarise(study, group, features, real=True)
-        synthetic_icc, synthetic_means = _summarise(study, group, features, real=False)
-        sums = group_sums(study, study.real, group, features)
+    real, synthetic = (_summarise(study, side, features) for side in (study.completed, study.files))
+    for group, sums in group_sums(study, study.real, features).items():
+        real_icc, synthetic_icc = real[group][:, 0], synthetic[group][:, 0]
         traits.update(f for f, i in zip(features, real_icc, strict=True) if i > GROUP_TRAIT_ICC)
         for i, feature in enumerate(features):
             figure = Icc(
@@ -65,7 +88,7 @@ def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Chec
             iccs.append(figure)
             icc_readings.append(_icc_reading(study, figure, feature, sums[i]))
             if study.same_groups and feature.bin is None:
-                gaps = synthetic_means[i] - real_means[i]
+                gaps = synthetic[group][i, 1:] - real[group][i, 1:]
                 if found := _group_means(study, group, feature, gaps, sums[i]):
                     means.append(found[0])
                     mean_readings += [found[1]] if feature not in traits else []
@@ -73,17 +96,20 @@ def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Chec
 
 
 def _summarise(
-    study: Study, group: str, features: list[Feature], *, real: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's ICC, and its mean in each group, averaged over the files."""
+    study: Study, samples: Iterable[Sample], features: list[Feature]
+) -> dict[str, np.ndarray]:
+    """For each feature: its ICC, then its mean in each group, averaged over the files."""
 
     def one(sample: Sample) -> np.ndarray:
-        sums = group_sums(study, sample, group, features)
-        iccs = np.array([[icc(feature)] for feature in sums])
-        return np.hstack([iccs, sums[:, 1] / sums[:, 0]]) if study.same_groups else iccs
+        parts = []
+        for sums in group_sums(study, sample, features).values():
+            parts.append(np.array([[icc(feature)] for feature in sums]))
+            parts += [sums[:, 1] / sums[:, 0]] if study.same_groups else []
+        return np.hstack(parts)
 
-    pooled = mean_of_files(map(one, study.completed if real else study.files))
-    return pooled[:, 0], pooled[:, 1:]
+    groups = study.groups[::-1]
+    ends = np.cumsum([1 + study.same_groups * study.group_cells[name].count for name in groups])
+    return dict(zip(groups, np.hsplit(mean_of_files(map(one, samples)), ends[:-1]), strict=True))
 
 
 def _icc_reading(study: Study, figure: Icc, feature: Feature, sums: np.ndarray) -> Reading:

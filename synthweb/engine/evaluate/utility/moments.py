@@ -1,12 +1,13 @@
 """Means and variances, overall and by subgroup."""
 
 from collections.abc import Iterable
+from itertools import repeat
 
 import numpy as np
 
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
-from ..study.features import Tally, mean_of_files
+from ..study.features import Tally, mean_of_files, sums_of
 from .figures import FEWEST_ROWS, Moments
 
 # Values that the files fill in, but the real data lacks, may differ from the rest by this many SDs.
@@ -39,10 +40,12 @@ class Breakdown:
         rows = np.column_stack(places).ravel()
         starts = np.arange(len(known) + 1) * len(places)
         parts = csc_array((np.ones(len(rows)), rows, starts), (len(self.parts), len(known)))
-        return np.array([(parts @ tally.sums(cells, len(known), powers).T).T for tally in tallies])
+        sums = sums_of(tallies, cells, len(known), powers)
+        return (parts @ sums.reshape(-1, len(known)).T).T.reshape(len(sums), powers + 1, -1)
 
     def rows(self, sample: Sample) -> np.ndarray:
-        return self.sums(sample, [Tally(np.zeros(sample.rows))], 1)[0, 0]
+        counts = map(np.bincount, map(sample.coarse, self.columns), repeat(None), self.sizes)
+        return np.concatenate([[sample.rows], *counts])
 
     def moments(self, sample: Sample, names: Iterable[str]) -> np.ndarray:
         """Means and variances in SDs of the real column, indexed by moment, column and part."""

@@ -13,7 +13,7 @@ from .figures import FEWEST_ROWS, Correlation, Pair
 ALL_PAIRS_UP_TO = 30
 SAMPLED_PAIRS = 200
 CORRELATIONS_KEPT = 1000
-ROWS_AT_ONCE = 50_000
+ROWS_AT_ONCE = 8_000
 
 
 def measure_correlations(study: Study) -> tuple[list[Correlation], Check | None]:
@@ -42,17 +42,24 @@ def measure_correlations(study: Study) -> tuple[list[Correlation], Check | None]
 def correlations(sample: Sample, names: tuple[str, ...]) -> np.ndarray:
     """Each pair's weighted correlation over the rows that have both, and the number of them."""
     weight, total, square, product = np.zeros((4, len(names), len(names)))
+    values = [sample.values(name) for name in names]
+    means = np.array([[sample.variables[name].mean] for name in names])
     for start in range(0, sample.rows, ROWS_AT_ONCE):
         part = slice(start, start + ROWS_AT_ONCE)
-        z = np.array([sample.values(n)[part] - sample.variables[n].mean for n in names])
+        z = np.array([column[part] for column in values])
+        z -= means
         weights = np.ones(z.shape[1]) if sample.weights is None else sample.weights[part]
-        missing = np.isnan(z)
-        z[missing] = 0
-        present = ~missing * weights if missing.any() else weights[None]
-        weight += present @ ~missing.T if missing.any() else weights.sum()
+        present = weights[None]
+        if (missing := np.isnan(z)).any():
+            z[missing] = 0
+            seen = 1.0 - missing
+            present = seen * weights
+            weight += present @ seen.T
+        else:
+            weight += weights.sum()
         total += z @ present.T
         square += z**2 @ present.T
-        product += (z * weights) @ z.T
+        product += (z if sample.weights is None else z * weights) @ z.T
     spread = square - total**2 / weight
     return np.array([(product - total * total.T / weight) / np.sqrt(spread * spread.T), weight])
 
