@@ -5,9 +5,7 @@ from django.urls import reverse
 from .base import Entity
 
 DEFAULT_TERMS = """\
-These files are synthetic. No row describes a real person.
-
-By downloading them you agree:
+By using these files you agree:
 1. not to try to identify anyone, or to link the files to records about real people;
 2. not to pass the files on: others can ask the agency for their own access;
 3. to say that the data are synthetic in anything that you publish from them;
