@@ -17,7 +17,10 @@ from .terms import Terms
 PRIOR_PRECISION = 1 / 4**2
 CASES_PER_TERM = 3
 CASES_FOR_PRODUCTS = 100
-MOST_STEPS = 12
+MOST_STEPS = 25
+SETTLED = 0.01
+SHARES_OF_A_STEP = 3.0 ** -np.arange(8)
+MOST_OVERSHOOT = 1.6
 # From the linear predictor, each row's weight and working response.
 Linearise = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
@@ -109,18 +112,28 @@ def fit_reweighted(
     variances: np.ndarray | None,
 ) -> tuple[Solution, np.ndarray]:
     """Any generalised linear mixed model, from a first guess at its linear predictor."""
+    weights, working = linearise(log_odds)
+    sound = None
     for step in range(MOST_STEPS):
-        weights, working = linearise(log_odds)
         system = MixedSystem(x, context, groups, PRIOR_PRECISION, weights)
         solution = system.solve(
             working, variances, rounds=1 if step or variances is not None else 0
         )
         move = linear_predictor(x, context, groups, solution) - log_odds
-        distance = weights @ move**2 / weights.sum()
-        log_odds, variances = log_odds + move / max(1, np.sqrt(distance) / 3), solution.variances
-        if distance < 0.01:
-            break
-    return solution, log_odds
+        curvature, slope = weights @ move**2, weights * (working - log_odds) @ move
+        settled = curvature < SETTLED * weights.sum()
+        # Where a few rows are nearly separated, a whole step of Newton's overshoots without end.
+        for share in SHARES_OF_A_STEP:
+            moved = log_odds + share * move
+            weights, working = linearise(moved)
+            if slope - weights * (working - moved) @ move <= MOST_OVERSHOOT * curvature + 1:
+                break
+        log_odds = moved
+        if share == 1:
+            sound, variances = (solution, log_odds), solution.variances
+            if settled:
+                break
+    return sound or (solution, log_odds)
 
 
 def linear_predictor(

@@ -7,7 +7,7 @@ columns count as further evidence of an effect. And an effect makes up for the d
 the group's synthetic and real composition, without changing any between-group slope.
 
 Too few groups show no slope worth keeping, and their context terms may be steep by chance. There a
-large group is simply given its real context.
+large group is given its real context, and makes up for the drift of its people.
 """
 
 from typing import NamedTuple
@@ -28,6 +28,8 @@ RELIABLE = 0.6
 # Most of the drift in the people's own predictors is noise that averages out over the files, and
 # making up for it would use variance that the real effect needs.
 PERSONAL_DRIFT = 1 / 3
+# Among few groups, one of this size makes up for half of that drift, and a larger one for more.
+SIZE_FOR_HALF_THE_DRIFT = 30
 NOISE_FACTORS = (0.1, 25)
 
 
@@ -62,6 +64,7 @@ class SteeredEffects:
         self._large = large[:0]
         self._anchored = large if few and not options.proper else large[:0]
         self._anchors = context[:, self._anchored]
+        self._anchored_means = groups.means(fixed)[self._anchored]
         if options.proper or few:
             return
         self._large, self._contextual = large, coefficients[-1 - len(context) : -1]
@@ -92,7 +95,12 @@ class SteeredEffects:
     ) -> np.ndarray:
         large = self._large
         if not len(large) or groups.templates is not None:
-            return self._plain.draw(groups, rng, proper=self._options.proper)
+            effects = self._plain.draw(groups, rng, proper=self._options.proper)
+            if len(self._anchored) > 1 and groups.templates is None:
+                sizes = groups.sizes[self._anchored]
+                drift = self._anchored_means - groups.means(fixed)[self._anchored]
+                effects[self._anchored] += drift * sizes / (sizes + SIZE_FOR_HALF_THE_DRIFT)
+            return effects
         drift = self._real - self._composition(groups, context, fixed)
         drift = np.where(groups.sizes[large] > 0, drift, 0)
         estimates = self._estimates + self._own_share * drift

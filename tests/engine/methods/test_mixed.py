@@ -54,3 +54,17 @@ def test_separation_and_collinearity_leave_coefficients_finite():
     solution, log_odds = fit_logit(x, np.zeros((0, 1)), Groups(np.zeros(400, np.intp)), y, None)
     assert np.abs(solution.coefficients).max() < 15
     assert ((log_odds > 0) == y).all()
+
+
+@pytest.mark.parametrize("guess", [-8.0, 6.0, 15.0])
+def test_a_logit_converges_where_its_start_is_far_off_for_a_few_rows(guess):
+    rng = np.random.default_rng(3)
+    few = np.arange(5000) < 200
+    y = (rng.random(5000) < np.where(few, 0.7, 0.3)).astype(float)
+    x, everyone = few[None].astype(np.float32), Groups(np.zeros(5000, np.intp))
+    start = np.where(few, guess, -0.85), None
+    solution, _ = fit_logit(x, np.zeros((0, 1)), everyone, y, start)
+    slope, intercept = solution.coefficients
+    assert expit([intercept + slope, intercept]) == pytest.approx(
+        [y[few].mean(), y[~few].mean()], abs=0.03
+    )

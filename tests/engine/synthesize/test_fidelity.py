@@ -116,3 +116,25 @@ def test_awkward_columns_never_stop_a_job():
     assert set(file.constant) == {"04"}
     assert file[["empty", "one_value"]].isna().all().all()
     assert file.many.nunique() > 140
+
+
+def test_a_rare_level_does_not_take_the_people_of_one_that_a_rule_bars():
+    rng = np.random.default_rng(4)
+    site = rng.integers(0, 60, 9000)
+    degree = rng.choice(["bachelor", "master", "doctor"], len(site), p=[0.55, 0.44, 0.01])
+    degree[(site % 2 == 0) & (degree == "master")] = "bachelor"
+    real = pd.DataFrame({"site": [f"site {code}" for code in site], "degree": degree})
+    doctors = [(file.degree == "doctor").sum() for file in files_of(real)]
+    assert doctors == pytest.approx([(degree == "doctor").sum()] * 2, rel=0.15)
+
+
+def test_one_of_a_few_large_groups_keeps_its_mean_though_its_people_are_unusual():
+    rng = np.random.default_rng(5)
+    area = np.repeat(np.arange(12), 600)
+    # Everywhere has the same mean age, but the first area has nobody young or old.
+    age = rng.normal(40, np.where(area == 0, 2, 15)).round()
+    income = rng.normal(60 - (age - 40) ** 2 / 20 + 3 * (area % 4) - 12 * (area == 0), 8).round()
+    real = pd.DataFrame({"area": [f"A{code}" for code in area], "age": age, "income": income})
+    for file in files_of(real, groups=["area"]):
+        gaps = file.groupby("area").income.mean() - real.groupby("area").income.mean()
+        assert gaps.abs().max() < 0.2 * income.std()
