@@ -21,6 +21,7 @@ from .structure.cuts import find_cuts
 from .structure.declared import declare_blanks, declare_rules, declare_sums
 from .structure.formulas import find_formulas
 from .structure.group_level import find_group_columns, find_spans, level_out
+from .structure.inequalities import find_inequalities
 from .structure.labels import find_labels
 from .structure.skips import find_skips
 from .summary import PlanSummary
@@ -52,6 +53,7 @@ def make_plan(spec: Spec, profile: Profile, kernel: Table, rng: np.random.Genera
     for name in started.modelled:
         encode(draft, name, is_code=profile.column(name).is_code)
     recodes = find_structure(draft)
+    find_inequalities(draft)
     if spec.changes_keys_only:
         places = select_risky(draft, groups, recodes, rng)
     else:

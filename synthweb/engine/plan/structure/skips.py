@@ -1,6 +1,6 @@
 """Skip patterns: cells that are "not applicable" because of another column, and never imputed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,9 @@ class Gate:
         under = numbers < (-np.inf if self.below is None else self.below)
         return under | (numbers >= (np.inf if self.start is None else self.start))
 
+    def shuts_on_absence(self, draft: Draft) -> bool:
+        return bool(draft.variables[self.source].absent[list(self.levels)].any())
+
     def key(self, source: Variable) -> tuple[Key, np.ndarray]:
         """A key for the source, and which of its codes shut the gate."""
         points = [source.numbers[k] for k in self.levels if source.levels[k].number is not None]
@@ -64,16 +67,18 @@ class Gate:
 
 @dataclass(frozen=True)
 class Skip:
+    """Inside the gate the column has one of `levels`, each a way of saying "not applicable"."""
+
     gate: Gate
     column: str
-    level: int
+    levels: tuple[int, ...]
 
     def restriction(self, draft: Draft) -> Restriction:
         variable = draft.variables[self.column]
         key, shut = self.gate.key(draft.variables[self.gate.source])
-        table = ~shut[:, None] | (np.arange(len(variable.levels)) == self.level)
+        table = ~shut[:, None] | np.isin(np.arange(len(variable.levels)), self.levels)
         text = (
-            f"{self.column} is {name_levels(variable, [self.level])} "
+            f"{self.column} is {name_levels(variable, self.levels)} "
             f"where {self.gate.describe(draft)}."
         )
         finding = Finding(kind="skip", columns=(self.gate.source, self.column), text=text)
@@ -85,13 +90,14 @@ def find_skips(draft: Draft) -> list[Skip]:
     frame, skips = draft.frame, []
     bins = {name: _Bins(frame.numbers[name]) for name, v in draft.variables.items() if v.open >= 0}
     emptiness = {name: _unanswered(draft, name).sum() for name in draft.variables}
+    roots = _Roots(draft, bins, emptiness)
     for name in sorted(draft.variables, key=emptiness.__getitem__):
         variable = draft.variables[name]
         coded = [k for k, level in enumerate(variable.levels) if level.absent and level.text]
         for level in coded:
-            known = frame.states[name] != MISSING
-            gates = _gates(draft, bins, name, frame.states[name] == level, known)
-            skips += [Skip(gate, name, level) for gate in gates]
+            hit, known = frame.states[name] == level, frame.states[name] != MISSING
+            gates = roots.beside(_gates(draft, bins, name, hit, known), name, hit, known)
+            skips += [Skip(gate, name, (level,)) for gate in gates]
         blanks = draft.table[name].blank
         asked = blanks | ~_unanswered(draft, name)
         gates = _gates(draft, bins, name, blanks, asked)
@@ -100,13 +106,61 @@ def find_skips(draft: Draft) -> list[Skip]:
             text = "It is blank with a whole block of columns, so its blanks are synthesised."
             draft.note("blanks", name, text)
             continue
-        for gate in gates:
-            skips.append(
-                Skip(gate, name, draft.label(name, blanks & gate.shut(frame), BLANK_LEVEL))
-            )
+        for gate in roots.beside(gates, name, blanks, asked):
+            level = draft.label(name, blanks & gate.shut(frame), BLANK_LEVEL)
+            skips.append(Skip(gate, name, (level,)))
         _keep_other_blanks(draft, name)
     draft.after += [(skip.gate.source, skip.column) for skip in skips]
-    return skips
+    return list(dict.fromkeys(_widened(skip, skips, frame) for skip in skips))
+
+
+def _widened(skip: Skip, skips: list[Skip], frame: Frame) -> Skip:
+    """Where some children have a blank and the rest "-8", a rule for each would leave a child no
+    value at all, and the files no children."""
+    rivals = [each for each in skips if each.column == skip.column and each.levels != skip.levels]
+    met = [each for each in rivals if (each.gate.shut(frame) & skip.gate.shut(frame)).any()]
+    return replace(skip, levels=tuple(sorted({k for each in (skip, *met) for k in each.levels})))
+
+
+class _Roots:
+    """Columns that nearly everyone has, such as age. The gate that explains most is often only
+    another column that is skipped for the same reason, which leaves that reason unguarded."""
+
+    def __init__(self, draft: Draft, bins: dict[str, "_Bins"], emptiness: dict[str, int]) -> None:
+        self._draft, self._bins = draft, bins
+        self._names = [
+            name
+            for name, variable in draft.variables.items()
+            if emptiness[name] <= BREACH_SHARE * draft.frame.rows and not variable.sources
+        ]
+        # The rows in which roots shut each column, directly or through other skipped columns.
+        self._shut: dict[str, np.ndarray] = {}
+
+    def beside(
+        self, gates: list[Gate], name: str, hit: np.ndarray, judged: np.ndarray
+    ) -> list[Gate]:
+        """These gates, and those on roots that no row breaks and that they do not imply."""
+        if not gates:
+            return gates
+        draft, gates = self._draft, list(gates)
+        shut = np.zeros(draft.frame.rows, bool)
+        for gate in gates:
+            if gate.source in self._names:
+                shut |= gate.shut(draft.frame)
+            elif gate.source in self._shut and gate.shuts_on_absence(draft):
+                shut |= self._shut[gate.source] & gate.shut(draft.frame)
+        hits, misses = np.flatnonzero(judged & hit), np.flatnonzero(judged & ~hit)
+        found = [
+            _gate(draft, self._bins.get(source), source, hits, misses, breach_share=0)
+            for source in self._names
+            if source != name
+        ]
+        for _, root in sorted(found, key=lambda pair: -pair[0])[:MOST_GATES]:
+            if root and (root.shut(draft.frame) & hit & ~shut).sum() >= draft.minimum:
+                gates.append(root)
+                shut |= root.shut(draft.frame)
+        self._shut[name] = shut | self._shut.get(name, False)
+        return gates
 
 
 def _unanswered(draft: Draft, name: str) -> np.ndarray:
@@ -182,12 +236,17 @@ def _gates(
 
 
 def _gate(
-    draft: Draft, bins: _Bins | None, source: str, hits: np.ndarray, misses: np.ndarray
+    draft: Draft,
+    bins: _Bins | None,
+    source: str,
+    hits: np.ndarray,
+    misses: np.ndarray,
+    breach_share: float = BREACH_SHARE,
 ) -> tuple[int, Gate | None]:
     """The best gate on one source, and how many hits it explains."""
     variable, states = draft.variables[source], draft.frame.states[source]
     surprise_of_a_hit = np.log1p(len(misses) / len(hits))
-    most_breaches = min(BREACH_SHARE, len(misses) / (len(hits) + len(misses)) / CONTRAST)
+    most_breaches = min(breach_share, len(misses) / (len(hits) + len(misses)) / CONTRAST)
 
     def count(codes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         hit = np.bincount(codes[hits] + 1, minlength=size + 1)[1:]
