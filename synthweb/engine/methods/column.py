@@ -12,7 +12,7 @@ import numpy as np
 from ..plan.constraints import Limits, allowed_levels, number_limits
 from ..plan.plan import Plan
 from ..plan.variables import MISSING, Frame, Variable
-from ..spec import Spec
+from ..spec import MethodName, Spec
 from .allowed import FREE
 from .contract import LevelModel, LevelTarget, NumberModel, NumberTarget, Options, Predictors
 from .features import Features
@@ -83,7 +83,7 @@ class ColumnModel:
                 numbers[number_rows] if len(number_rows) >= minimum else numbers[~np.isnan(numbers)]
             )
             self._margin = Margin(
-                source if len(source) else np.zeros(1), minimum, variable.decimals
+                source if len(source) else np.zeros(1), minimum, variable.decimals, variable.is_date
             )
         if limits := variable.open >= 0 and number_limits(self._constraints, earlier, variable):
             number_rows = number_rows[np.less(*units.limits(limits))[number_rows]]
@@ -105,7 +105,7 @@ class ColumnModel:
         if training.proper:
             name = self._settings.imputation_method or spec.imputation_method or name
         method = METHODS[name]
-        family = self._settings.family
+        family = self._settings.family if name is MethodName.PARAMETRIC else None
         options = Options(
             training.proper, spec.minimum_size, spec.leaf_size, family, training.rough
         )

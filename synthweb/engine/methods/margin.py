@@ -10,6 +10,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
+from .heaping import heaped
+
 # With so few distinct values, each reads as a level, and a rare one joins its neighbour.
 FEW_VALUES = 30
 # A tail value counts towards the top code only up to this many tail widths beyond the others.
@@ -18,8 +20,10 @@ SKEWED = 1.0
 
 
 class Margin:
-    def __init__(self, values: np.ndarray, minimum: int, decimals: int | None) -> None:
-        self._real = np.sort(values)
+    def __init__(
+        self, values: np.ndarray, minimum: int, decimals: int | None, is_date: bool = False
+    ) -> None:
+        self._real, self._is_date = np.sort(values), is_date
         self._minimum = max(1, min(minimum, len(values)))
         self._decimals = decimals
         self._step = _grid_step(self._real, decimals)
@@ -142,11 +146,17 @@ class Margin:
         widths = np.minimum(np.append(gaps, 0), np.insert(gaps, 0, 0))
         block = np.repeat(np.arange(len(starts)), sizes)
         offsets = (np.arange(len(coded)) - starts[block] + 0.5) / sizes[block] - 0.5
-        return np.where(is_common, coded, self._on_grid(centres[block] + widths[block] * offsets))
+        smooth = np.where(is_common, coded, self._on_grid(centres[block] + widths[block] * offsets))
+        rare = ~is_common | (coded != self._real)
+        if self._decimals is not None:
+            ends = self.low, self.high
+            moved = heaped(smooth[rare], self._real[rare], self._step, self._is_date, ends)
+            smooth[rare] = np.round(moved, self._decimals)
+        return np.sort(smooth)
 
 
 def rising_order(values: np.ndarray) -> np.ndarray:
-    """`argsort` for finite draws, at half the cost: each position rides in its value's last bits."""
+    """`argsort` for finite draws, at half the cost: a position rides in its value's last bits."""
     mask = (1 << len(values).bit_length()) - 1
     keys = values.astype(np.float64, copy=False).view(np.int64) & ~mask | np.arange(len(values))
     keys.view(np.float64).sort()

@@ -25,7 +25,13 @@ def encode(
     column = draft.table[name]
     if isinstance(column, NumberColumn):
         levels, states, numbers = _encode_numbers(draft, column, is_code or as_levels)
-        variable = Variable(name=name, levels=levels, decimals=column.decimals, is_code=is_code)
+        variable = Variable(
+            name=name,
+            levels=levels,
+            decimals=column.decimals,
+            is_code=is_code,
+            is_date=bool(column.date_format),
+        )
         if variable.numeric.any():
             draft.frame.numbers[name] = numbers
     else:

@@ -51,6 +51,7 @@ class Variable(Record):
     levels: tuple[Level, ...]
     decimals: int | None = None
     is_code: bool = False
+    is_date: bool = False
     depth: int | None = None
     redrawn: int | None = None
     sources: tuple[str, ...] = ()
