@@ -96,7 +96,10 @@ class Nest:
         mended, recalibration = 0, None
         if spec.weight:
             weight, people = self.plan.variable(spec.weight), real.rows / spec.subsample
-            recalibration = Recalibration(weight, self.plan, completed, training.features, people)
+            step = spec.column(spec.weight).round_to
+            recalibration = Recalibration(
+                weight, self.plan, completed, training.features, people, step
+            )
         for synthesis in range(1, spec.file_counts[1] + 1):
             rng = run.random(f"{self.side} rows", self.number, synthesis)
             base = real

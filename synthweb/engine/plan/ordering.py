@@ -5,7 +5,8 @@ from .draft import Draft
 
 def visit_sequence(draft: Draft) -> list[str]:
     """What stays real comes first, then strata, the survey design and the steward's own order.
-    The rest keep the file's order, with group columns last. A column waits for its sources."""
+    The rest keep the file's order, with group columns last. A column waits for its sources,
+    and for the predictors that were named for it."""
     spec, variables = draft.spec, draft.variables
     chosen = (
         *spec.within,
@@ -34,7 +35,14 @@ def visit_sequence(draft: Draft) -> list[str]:
         )
 
     firm = [(source, name) for name in variables for source in variables[name].sources]
-    wished = [(first, name) for first, name in draft.after if rank(name)[0] > 2]
+    # A group's value is drawn from its people's, so it moves forward only for a rule.
+    asked = [
+        (first, name)
+        for name in variables
+        for first in spec.column(name).inputs
+        if first in variables and variables[first].depth is None
+    ]
+    wished = [(first, name) for first, name in draft.after + asked if rank(name)[0] > 2]
     for first, name in firm + wished:
         if rank(name)[0] > 1 and not waits_for(first, name, set()):
             needs[name].append(first)
@@ -57,4 +65,13 @@ def visit_sequence(draft: Draft) -> list[str]:
                 visit(derived.name)
     for name in variables:
         visit(name)
+    _note_late_inputs(draft, list(sequence))
     return list(sequence)
+
+
+def _note_late_inputs(draft: Draft, sequence: list[str]) -> None:
+    for position, name in enumerate(sequence):
+        inputs = draft.spec.column(name).inputs
+        if late := [other for other in sequence[position + 1 :] if other in inputs]:
+            text = f"It is drawn before {', '.join(late)}, which only its imputation can use."
+            draft.note("late predictors", name, text)

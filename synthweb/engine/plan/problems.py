@@ -8,11 +8,12 @@ from ..panel.problems import panel_problems
 from ..privacy.problems import privacy_problems
 from ..profile import Profile
 from ..spec import Design, Role, Spec
-from ..spec.columns import Family, MethodName
+from ..spec.columns import ColumnSpec, Family, MethodName
 from ..table import Table
 from .coarsening import coarsen
+from .encoding import FEW_NUMBERS
 from .roles import resolve_groups, resolve_roles, survey_columns
-from .rule_problems import rule_columns, rule_problems
+from .rule_problems import misspelt, rule_columns, rule_problems
 from .selection import cell_sizes
 
 MOST_GROUP_LEVELS = 4
@@ -24,12 +25,14 @@ def find_problems(spec: Spec, profile: Profile, load_kernel: Callable[[], Table]
     """The kernel is loaded only if a check needs its rows."""
     from ..evaluate import evidence_problems
 
+    uploaded = cache(load_kernel)
+
     @cache
     def kernel() -> Table:
-        return coarsen(load_kernel(), spec.columns)
+        return coarsen(uploaded(), spec.columns)
 
     roles = resolve_roles(spec, profile)
-    if problems := list(privacy_problems(spec, profile)):
+    if problems := list(privacy_problems(spec, profile, uploaded)):
         return [*_unknown_columns(spec, profile), *problems]
     return [
         *_unknown_columns(spec, profile),
@@ -38,6 +41,8 @@ def find_problems(spec: Spec, profile: Profile, load_kernel: Callable[[], Table]
         *panel_problems(spec, profile, roles, kernel),
         *_design(spec, roles),
         *_column_settings(spec, profile, roles),
+        *_merges(spec, profile, uploaded, kernel),
+        *_selection(spec, profile, kernel),
         *_kept(spec, profile, roles, kernel),
         *_weights(spec, profile, kernel),
         *rule_problems(spec, profile, roles, kernel),
@@ -153,7 +158,12 @@ def _column_settings(spec: Spec, profile: Profile, roles: dict[str, Role]) -> It
         setting = f"columns.{name}"
         if column.round_to and not is_number(name):
             yield Problem(f"“{name}” holds no numbers to round.", f"{setting}.round_to", name)
-        if column.family and (column.method or spec.method) is not MethodName.PARAMETRIC:
+        if name in column.inputs:
+            yield Problem(f"“{name}” cannot predict itself.", f"{setting}.predictors", name)
+        many = name in profile.names and profile.column(name).distinct > FEW_NUMBERS
+        amounts = many and is_number(name) and not profile.column(name).is_code
+        methods = (column.method or spec.method, column.imputation_method or spec.imputation_method)
+        if column.family and MethodName.PARAMETRIC not in methods:
             yield Problem(
                 f"A family for “{name}” needs the parametric method.", f"{setting}.family", name
             )
@@ -163,6 +173,9 @@ def _column_settings(spec: Spec, profile: Profile, roles: dict[str, Role]) -> It
                 f"{setting}.family",
                 name,
             )
+        elif column.family in (Family.LOGISTIC, Family.MULTINOMIAL) and amounts:
+            text = f"A {column.family} model needs categories, and “{name}” holds amounts."
+            yield Problem(text, f"{setting}.family", name)
         for other, degree in column.polynomials.items():
             if not is_number(other) or not 2 <= degree <= HIGHEST_DEGREE:
                 text = f"Powers of “{other}” need numbers, and a degree of 2 to {HIGHEST_DEGREE}."
@@ -170,6 +183,40 @@ def _column_settings(spec: Spec, profile: Profile, roles: dict[str, Role]) -> It
     for name in spec.within:
         if name in profile.names and is_number(name) and profile.column(name).distinct > 15:
             yield Problem(f"“{name}” has too many values to form strata. Round it.", "within", name)
+
+
+def _merges(
+    spec: Spec, profile: Profile, uploaded: Callable[[], Table], kernel: Callable[[], Table]
+) -> Iterator[Problem]:
+    """A misspelt level would be released unmerged."""
+    for setting, columns, table in (
+        ("columns", spec.columns, uploaded),
+        ("selective.public_use", spec.selective.public_use, kernel),
+    ):
+        for name, column in columns.items():
+            texts = [text for levels in column.merge_levels.values() for text in levels]
+            if texts and name in profile.names:
+                rounding = {name: ColumnSpec(round_to=column.round_to)}
+                if misspelt(coarsen(table().select([name]), rounding), name, texts):
+                    text = (
+                        f"“{name}” lacks a value that is to be merged. Spell it as the file does."
+                    )
+                    yield Problem(text, f"{setting}.{name}.merge_levels", name)
+
+
+def _selection(spec: Spec, profile: Profile, kernel: Callable[[], Table]) -> Iterator[Problem]:
+    settings = spec.selective
+    names = [*resolve_groups(spec), *settings.keys]
+    if not (spec.changes_keys_only and settings.keys and set(names) <= set(profile.names)):
+        return
+    rates = [settings.rates.get(key, settings.rate) for key in settings.keys]
+    unrated = not any(rates) and spec.subsample == 1
+    if unrated and cell_sizes(kernel(), names).min() >= settings.k:
+        text = (
+            f"Every record shares its keys with {settings.k} or more, so the real file would be "
+            "released unchanged. Add keys, or give a share of the records to change."
+        )
+        yield Problem(text, "selective.rate")
 
 
 def _kept(

@@ -58,6 +58,9 @@ def select_risky(
     for key in keys:
         rate = settings.rates.get(key, settings.rate)
         redrawn[key] = round(rate * rows) if rate else int(risky.sum())
+        if (spared := int(risky.sum()) - redrawn[key]) > 0:
+            text = f"At this rate, {spared:,} of the {risky.sum():,} risky records keep their own."
+            draft.note("rate", key, text)
     links = recodes + [(s, v.name) for v in draft.variables.values() for s in v.sources]
     for _ in links:
         for source, follower in links:

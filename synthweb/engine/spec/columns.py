@@ -5,6 +5,7 @@ from enum import StrEnum
 from pydantic import Field
 
 from ..record import Record
+from .rules import Spelling
 
 
 class Role(StrEnum):
@@ -49,4 +50,10 @@ class ColumnSpec(Record):
     polynomials: dict[str, int] = Field(default_factory=dict)
     # Coarsening, applied before anything is fitted.
     round_to: float | None = Field(default=None, gt=0)
-    merge_levels: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    merge_levels: dict[str, tuple[Spelling, ...]] = Field(default_factory=dict)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that were named for this one's model."""
+        paired = (name for pair in self.interactions for name in pair)
+        return tuple(dict.fromkeys((*(self.predictors or ()), *paired, *self.polynomials)))

@@ -6,6 +6,9 @@ from pydantic import Field
 
 from ..record import Record
 
+# A value as the file spells it. In TOML it is natural to write a code without quotes.
+Spelling = Annotated[str, Field(coerce_numbers_to_str=True)]
+
 
 class SkipRule(Record):
     """Where `when` is one of `is_in`, or lies `below` or `above` a number, `column` is `value`.
@@ -15,11 +18,11 @@ class SkipRule(Record):
 
     kind: Literal["skip"] = "skip"
     when: str
-    is_in: tuple[str, ...] = ()
+    is_in: tuple[Spelling, ...] = ()
     below: float | None = None
     above: float | None = None
     column: str
-    value: str = ""
+    value: Spelling = ""
 
 
 class InequalityRule(Record):
@@ -51,7 +54,7 @@ class CombinationsRule(Record):
 
     kind: Literal["combinations"] = "combinations"
     columns: tuple[str, ...] = Field(min_length=2)
-    allowed: tuple[tuple[str, ...], ...] = ()
+    allowed: tuple[tuple[Spelling, ...], ...] = ()
 
 
 Rule = Annotated[

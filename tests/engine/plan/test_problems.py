@@ -5,6 +5,10 @@ from synthweb.engine.errors import InputError
 from tests.support.synthesis import schools, summary_of
 
 KEEP = {"role": "keep"}
+BOUNDS = {"kind": "bounds", "column": "score"}
+BELOW = {"kind": "inequality", "smaller": "prior", "larger": "score", "strict": True}
+SUM = {"kind": "sum", "total": "score", "parts": ["prior", "sex"]}
+PAIRS = {"kind": "combinations", "columns": ["sex", "score"]}
 
 
 def problems(**settings):
@@ -30,6 +34,15 @@ def problems(**settings):
         ({"weight": "sex"}, "must hold numbers"),
         ({"imputation": 3}, "no such setting"),
         ({"rules": [{"kind": "bounds", "column": "sex", "max": 1}]}, "sex"),
+        ({"rules": [BOUNDS | {"min": 500}]}, "Rule 1: no real row keeps it."),
+        ({"rules": [BOUNDS | {"min": 60}, BOUNDS | {"max": 40}]}, "Rule 2: no real row"),
+        ({"rules": [BELOW, BELOW | {"smaller": "score", "larger": "prior"}]}, "Rule 2: no real"),
+        ({"rules": [SUM], "columns": {"score": {"round_to": 5}}}, "rounded alike"),
+        ({"rules": [PAIRS | {"allowed": [["f", ""], ["M", ""]]}]}, "“sex” does not have"),
+        ({"columns": {"sex": {"merge_levels": {"X": ["f", "M"]}}}}, "to be merged"),
+        ({"columns": {"score": {"predictors": ["score"]}}}, "cannot predict itself"),
+        ({"method": "parametric", "columns": {"score": {"family": "logistic"}}}, "holds amounts"),
+        ({"design": "selective", "selective": {"keys": ["sex"]}}, "released unchanged"),
     ],
 )
 def test_the_cause_is_named(settings, expected):

@@ -118,3 +118,24 @@ def test_survey_clusters_get_pseudonyms_and_keep_their_design_effect(real):
     file = files_of(real, weight="weight", survey_cluster="school")[0]
     assert set(file.school).isdisjoint(real.school)
     assert icc(file, "score") == pytest.approx(icc(real, "score"), rel=0.05)
+
+
+def test_a_named_predictor_is_drawn_first_or_the_steward_is_told(real):
+    columns = {"prior": {"predictors": ["score"]}}
+    plans = {plan.name: plan for plan in run_of(real, columns=columns).summary.columns}
+    assert plans["prior"].predictors == ("score",)
+    events = run_of(real, columns=columns, visit_sequence=["prior"]).summary.events
+    assert [event.column for event in events if event.kind == "late predictors"] == ["prior"]
+
+
+def test_raked_weights_keep_their_spread_rounding_and_bounds(real):
+    rng = np.random.default_rng(0)
+    real["weight"] = rng.lognormal(5, 0.5, len(real)).round(2)
+    for position in range(8):
+        real[f"answer{position}"] = rng.choice(list("abcdefghijkl"), len(real))
+    for file in files_of(real, weight="weight"):
+        assert file.weight.std() == pytest.approx(real.weight.std(), rel=0.03)
+    rules = [{"kind": "bounds", "column": "weight", "min": 80, "max": 300}]
+    (file, _) = files_of(real, weight="weight", rules=rules, columns={"weight": {"round_to": 5}})
+    assert file.weight.between(80, 300).all()
+    assert (file.weight % 5 == 0).all()

@@ -71,3 +71,10 @@ def test_combinations(real):
     rule = {"kind": "combinations", "columns": ["track", "campus"], "allowed": allowed}
     rows, _ = under(real, rule)
     assert set(zip(rows.track, rows.campus, strict=True)) == set(allowed)
+
+
+def test_codes_may_be_written_without_quotes(real):
+    real["visits"] = np.arange(len(real)) % 3
+    rule = {"kind": "skip", "when": "visits", "is_in": [0, 1], "column": "track"}
+    rows, _ = under(real, rule)
+    assert (rows.track.isna() == (rows.visits < 2)).all()

@@ -106,7 +106,8 @@ def test_the_sections_can_build_every_setting_from_nothing(edit):
     blank = edit("rules")
     blank.data = posted
 
-    assert blank.save() == parse_spec(EVERYTHING)
+    in_the_files_order = {"within": ["gender", "low_income"]}
+    assert blank.save() == parse_spec(EVERYTHING | in_the_files_order)
 
 
 def test_a_skip_rule_is_built_from_the_columns_own_values(edit):
