@@ -12,8 +12,6 @@ from synthweb.engine.spec.privacy import PrivateMethod, parse_domain
 
 from ..offline import OfflineCommand
 
-# Below this many cells, starting more processes costs more than it saves.
-CELLS_FOR_WORKERS = 300_000
 BAR = "{desc:<12}{percentage:3.0f}% |{bar:30}| {elapsed}, {remaining} left"
 SETTINGS = (
     *("id", "groups", "weight", "survey_strata", "survey_cluster"),
@@ -87,8 +85,7 @@ class Command(OfflineCommand):
         check_unused(out)
         table, account = read_path(file, spec.reading)
         kernel = settled(table, account)
-        large = kernel.rows * len(kernel.names) >= CELLS_FOR_WORKERS
-        workers = options["workers"] or ((os.cpu_count() or 1) if large else 1)
+        workers = options["workers"] or os.cpu_count() or 1
         # Unwinding removes the working files, which hold the kernel.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
         with (

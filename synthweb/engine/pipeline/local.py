@@ -1,8 +1,9 @@
 """Running a whole job without a queue."""
 
 import secrets
+import sys
 from collections.abc import Callable, Collection
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from multiprocessing import get_context
 
 from ..errors import InputError
@@ -14,6 +15,9 @@ from .execute import run_step
 from .run import KERNEL, PROFILE, Run
 from .steps import Stage, Step, steps_for
 from .store import FolderStore, MemoryStore, Store
+
+# A forked worker has the libraries loaded already. Forking is not safe on macOS.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
 def run_locally(
@@ -53,7 +57,8 @@ def _run_in_parallel(
 ) -> None:
     waiting = list(steps)
     running: dict[Future[None], Step] = {}
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+    workers = min(workers, len(steps))
+    with ProcessPoolExecutor(workers, get_context(START_METHOD)) as pool:
         while waiting or running:
             unfinished = {step.name for step in (*waiting, *running.values())}
             ready = [step for step in waiting if unfinished.isdisjoint(step.needs)]
@@ -61,6 +66,11 @@ def _run_in_parallel(
                 waiting.remove(step)
                 running[pool.submit(_run_apart, step.name, run.spec, run.seed, run.store)] = step
             for future in wait(running, return_when=FIRST_COMPLETED).done:
+                if isinstance(future.exception(), BrokenExecutor):
+                    raise InputError(
+                        "A worker was stopped, most likely for lack of memory. "
+                        "Try again with fewer workers (--workers)."
+                    )
                 future.result()
                 step = running.pop(future)
                 report(step, step.stage, 1)
