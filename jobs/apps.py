@@ -8,7 +8,7 @@ class JobsConfig(AppConfig):
     name = "jobs"
 
     def ready(self) -> None:
-        from .models.audit import make_append_only
+        from .models.append_only import make_append_only
 
         post_migrate.connect(make_append_only, sender=self)
         import_module("jobs.actions.signins")

@@ -1,23 +1,13 @@
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.test import Client
 
-from tests.support import factories, inline
+from tests.support import database, factories, inline
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "instance"}
-DROP_AUDIT_TRIGGERS = {
-    "sqlite": [
-        f"DROP TRIGGER IF EXISTS {log}_no_{change}"
-        for log in ("audit", "ledger")
-        for change in ("update", "delete")
-    ],
-    "postgresql": [
-        "DROP TRIGGER IF EXISTS audit_append_only ON jobs_auditevent",
-        "DROP TRIGGER IF EXISTS ledger_append_only ON jobs_spend",
-    ],
-}
 
 
 def pytest_addoption(parser):
@@ -45,15 +35,14 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _flush_the_audit_log_too():
-    """The log refuses to be emptied between tests. A flush ends by putting its triggers back."""
+def _flush_the_append_only_tables_too():
     flush = BaseDatabaseOperations.execute_sql_flush
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            BaseDatabaseOperations,
-            "execute_sql_flush",
-            lambda self, sql: flush(self, DROP_AUDIT_TRIGGERS[self.connection.vendor] + sql),
-        )
+
+    def flush_everything(self, statements):
+        database.drop_triggers()
+        flush(self, statements)
+
+    with mock.patch.object(BaseDatabaseOperations, "execute_sql_flush", flush_everything):
         yield
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from synthweb.accounts.models import User
 
 from .. import permissions
-from ..models import Blob, Certificate, Dataset, Job, Release, Review
+from ..models import Blob, Certificate, Dataset, Job, Query, Release, Review
 from ..states import ACTIVE, Refused
 from ..storage import list_files, remove_files
 from . import audit
@@ -98,6 +98,11 @@ def _certify(actor: User | None, dataset: Dataset, cause: str) -> Certificate:
     facts = {"runs": dataset.runs.count(), "files": len(sizes), "releases_kept": kept}
     confidential.delete()
     Review.objects.filter(run__dataset=dataset, release=None).delete()
+    # An answer from the real data is confidential until a steward has passed it.
+    withheld = (Query.Review.AWAITED, Query.Review.DECLINED)
+    Query.objects.filter(job__dataset=dataset, review__in=withheld).update(
+        stored_answer={}, verdict="", review=Query.Review.NEEDLESS
+    )
     Dataset.objects.filter(pk=dataset.pk).delete()
     event = audit.record(actor, "dataset.destroyed", dataset.project, dataset, cause=cause, **facts)
     return Certificate.objects.create(

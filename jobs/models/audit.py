@@ -4,7 +4,7 @@ import re
 from datetime import UTC
 from typing import Any
 
-from django.db import connections, models
+from django.db import models
 
 GENESIS = "0" * 64
 HASH_OR_ID = re.compile(r"^([0-9a-f]{8})[0-9a-f-]{28,}$")
@@ -83,32 +83,3 @@ class AuditHead(models.Model):
 
     def __str__(self) -> str:
         return f"{self.sequence}:{self.hash}"
-
-
-_REFUSAL = "The audit log and the privacy ledger are append-only."
-_GUARDED = {"audit": "jobs_auditevent", "ledger": "jobs_spend"}
-APPEND_ONLY = {
-    "sqlite": [
-        f"CREATE TRIGGER IF NOT EXISTS {name}_no_{change} BEFORE {change} ON {table} "
-        f"BEGIN SELECT RAISE(ABORT, '{_REFUSAL}'); END"
-        for name, table in _GUARDED.items()
-        for change in ("update", "delete")
-    ],
-    "postgresql": [
-        "CREATE OR REPLACE FUNCTION audit_refuse() RETURNS trigger LANGUAGE plpgsql AS "
-        f"$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = '{_REFUSAL}'; END $$",
-        *(
-            f"CREATE OR REPLACE TRIGGER {name}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE "
-            f"ON {table} EXECUTE FUNCTION audit_refuse()"
-            for name, table in _GUARDED.items()
-        ),
-    ],
-}
-
-
-def make_append_only(using: str = "default", **signal: Any) -> None:
-    """Runs after every `migrate`, since SQLite drops a table's triggers when it is altered."""
-    connection = connections[using]
-    with connection.cursor() as cursor:
-        for statement in APPEND_ONLY[connection.vendor]:
-            cursor.execute(statement)

@@ -13,6 +13,7 @@ import redis
 
 from tests.support import factories
 from tests.support.instance import Instance, wait_until_gone
+from tests.support.marker import MARKER, marked_kernel
 from tests.support.pages import text_of
 from tests.support.providers import mail_server
 from tests.support.services import postgres_program
@@ -20,7 +21,6 @@ from tests.support.steward import EMAIL, Steward, path_of
 
 pytestmark = pytest.mark.services
 
-MARKER = b"Zebulon"
 EVERYTHING = """
 import hashlib
 from django.apps import apps
@@ -34,15 +34,6 @@ for model in apps.get_app_config("jobs").get_models(include_auto_created=True):
         print(model.__name__, list(rows.values_list()))
 print([hashlib.sha256(open_file(b.file).read()).hexdigest() for b in Blob.objects.order_by("pk")])
 """
-
-
-def marked_kernel():
-    """The marker is in every student's id, and is one student's race."""
-    header, *rows = (line.split(b",") for line in factories.sample_csv().splitlines())
-    for row in rows:
-        row[0] = MARKER + row[0]
-    rows[5][header.index(b"race")] = MARKER
-    return b"\n".join(b",".join(row) for row in (header, *rows))
 
 
 def at_rest(instance):

@@ -1,5 +1,6 @@
 """Local stand-ins for an agency's object store and mail server."""
 
+import logging
 from contextlib import contextmanager
 
 from .services import free_port
@@ -11,6 +12,7 @@ def s3_bucket():
     import boto3
     from moto.server import ThreadedMotoServer
 
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
     server = ThreadedMotoServer("127.0.0.1", free_port(), verbose=False)
     server.start()
     endpoint = "http://{}:{}".format(*server.get_host_and_port())

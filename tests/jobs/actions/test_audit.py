@@ -11,6 +11,7 @@ from django.urls import reverse
 from jobs.actions import audit
 from jobs.models import AuditEvent, AuditHead
 from tests.support import factories
+from tests.support.database import drop_triggers, sql
 from tests.support.pages import text_of
 
 
@@ -19,18 +20,13 @@ def events(project, steward):
     return [audit.record(steward, f"thing.{n}", project, project, number=n) for n in range(1, 5)]
 
 
-def as_database_owner(*statements):
-    """Only someone who can drop the triggers can touch the log."""
-    drop = {
-        "sqlite": ["DROP TRIGGER audit_no_update", "DROP TRIGGER audit_no_delete"],
-        "postgresql": ["DROP TRIGGER audit_append_only ON jobs_auditevent"],
-    }
-    for statement in (*drop[connection.vendor], *statements):
-        connection.cursor().execute(statement)
-
-
 def test_the_database_refuses_to_change_an_event(events):
-    for change in (lambda: AuditEvent.objects.update(actor="x"), AuditEvent.objects.all().delete):
+    emptying = {"sqlite": "DELETE FROM", "postgresql": "TRUNCATE"}[connection.vendor]
+    for change in (
+        lambda: AuditEvent.objects.update(actor="x"),
+        events[0].delete,
+        lambda: sql(f"{emptying} jobs_auditevent"),
+    ):
         with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
             change()
     assert str(audit.verify()) == f"4:{events[-1].hash}"
@@ -46,7 +42,8 @@ def test_the_database_refuses_to_change_an_event(events):
     ],
 )
 def test_tampering_is_found(events, statement, finding):
-    as_database_owner(statement)
+    drop_triggers()
+    sql(statement)
     with pytest.raises(audit.BrokenChain, match=finding):
         audit.verify()
 
@@ -54,7 +51,8 @@ def test_tampering_is_found(events, statement, finding):
 def test_a_log_that_was_rewritten_whole_misses_its_anchor(events, steward):
     anchor = f"2:{events[1].hash}"
     assert audit.verify(anchor).sequence == 4
-    as_database_owner("DELETE FROM jobs_auditevent")
+    drop_triggers()
+    sql("DELETE FROM jobs_auditevent")
     AuditHead.objects.all().delete()
     for _ in events:
         audit.record(steward, "thing.innocent")
@@ -85,6 +83,12 @@ def test_a_project_searches_its_own_events(events, project, steward, client_for)
     assert "elsewhere" not in text_of(client.get(url))
     assert "No event matches" in text_of(client.get(url, {"until": "2001-01-01"}))
     assert "Enter a valid date" in text_of(client.get(url, {"since": "soon"}))
+
+
+def test_the_page_words_details_plainly(project, steward, client_for):
+    audit.record(steward, "thing.done", project, own_work=False, kept=[1, 2], sum="ab" * 32, no=[])
+    page = text_of(client_for(steward).get(reverse("project_audit", args=[project.pk])))
+    assert "own work: no kept: 1, 2 sum: abababab…" in page
 
 
 def test_an_export_can_be_verified_without_the_product(events, administrator, client_for):

@@ -8,14 +8,26 @@ from django.core.files.storage import storages
 from django.urls import reverse
 from django.utils import timezone
 
-from jobs.actions import audit, retention, reviews, runs, steps
-from jobs.models import Blob, Certificate, Comment, Configuration, Dataset, Job, Review, Run
+from jobs.actions import audit, queries, retention, reviews, runs, steps
+from jobs.models import (
+    Blob,
+    Budget,
+    Certificate,
+    Comment,
+    Configuration,
+    Dataset,
+    Job,
+    Query,
+    Review,
+    Run,
+)
 from jobs.states import Refused
 from jobs.storage import list_files, new_file
 from jobs.worker.runner import run_step
 from tests.support import factories
 from tests.support.inline import InlineEngine
 from tests.support.pages import text_of
+from tests.support.portal import admit, analyse, answered, ask
 from tests.support.releases import approve_run, download
 
 
@@ -63,6 +75,21 @@ def test_what_was_built_from_it_goes_too_and_nothing_else(project, dataset, stew
     assert not stored(dataset) | stored(child) | stored(grandchild)
     assert "lent" not in other.blobs
     assert other.profile.rows == factories.STUDENTS
+
+
+def test_answers_that_no_steward_has_passed_go_too(dataset, finished_run, steward, researcher):
+    release = approve_run(finished_run, steward)
+    admit(researcher, release, steward)
+    Budget.objects.create(population=dataset.population, allows_informal=True)
+    analysis = analyse(researcher, release)
+    passed, awaited = (
+        answered(ask(researcher, analysis, kind="observed", epsilon=epsilon)) for epsilon in (1, 2)
+    )
+    queries.review_check(actor=steward, query=passed, approved=True)
+    assert awaited.unreviewed_answer
+    retention.destroy_dataset(actor=steward, dataset=dataset)
+    assert Query.objects.get(pk=passed.pk).answer
+    assert Query.objects.get(pk=awaited.pk).unreviewed_answer is None
 
 
 def test_a_step_that_was_running_leaves_nothing(dataset, steward):

@@ -80,6 +80,14 @@ def test_an_idle_session_ends_even_if_its_page_polls(user, clock, settings):
     assert not is_in(client)
 
 
+def test_every_template_that_polls_says_so(settings):
+    [folder] = settings.TEMPLATES[0]["DIRS"]
+    lines = [line for path in folder.rglob("*.html") for line in path.read_text().splitlines()]
+    polling = [line for line in lines if re.search(r'hx-trigger="[^"]*every ', line)]
+    assert polling
+    assert [line for line in polling if "X-Polling" not in line] == []
+
+
 def test_a_reset_link_works_once_and_ends_other_sessions(user, mailoutbox):
     earlier, client = sign_in(user).client, Client()
     for email in ("nobody@example.org", user.email):
