@@ -16,7 +16,7 @@ class DecisionForm(forms.Form):
         label="Reason for your decision",
         max_length=LONGEST,
         widget=paragraph(),
-        help_text="It is kept with your name. Researchers do not see it.",
+        help_text="Kept with your name, and not shown to researchers.",
     )
     override_reason = forms.CharField(
         label="Reason for overriding the risk checks",

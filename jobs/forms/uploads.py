@@ -1,4 +1,4 @@
-from pathlib import PurePath
+import re
 from typing import Any
 
 from django import forms
@@ -46,4 +46,9 @@ class UploadForm(forms.Form):
 
     def clean_name(self) -> str:
         file = self.cleaned_data.get("file")
-        return self.cleaned_data["name"] or (PurePath(file.name).stem[:200] if file else "")
+        return self.cleaned_data["name"] or (_name_of(file.name) if file else "")
+
+
+def _name_of(filename: str) -> str:
+    """Without its extension, or both of them in a name such as pupils.csv.gz."""
+    return re.sub(r"(?<=.)(\.[a-z][a-z\d]*)?(\.(gz|bz2|xz|zip))?$", "", filename, flags=re.I)[:200]

@@ -35,13 +35,15 @@ class Ticks(forms.CheckboxSelectMultiple):
         tucked: list[str] = []
         for key, label in self.choices:
             ticked = str(key) in chosen
-            (tucked if self.folded and chosen and not ticked else shown).append(
+            (tucked if self.folded and not ticked else shown).append(
                 f'<label>{box} value="{escape(key)}"{" checked" * ticked}>{escape(label)}</label>'
             )
         grid = '<div class="choices">{}</div>'
-        more = f'<details class="more"><summary>{len(tucked)} more</summary>{grid}</details>'
-        parts = (mark_safe("".join(boxes)) for boxes in (shown, tucked))
-        return format_html(grid + more * bool(tucked), *parts)
+        summary = f"{len(tucked)} more" if shown else f"None is ticked. Choose from {len(tucked)}"
+        more = f'<details class="more"><summary>{summary}</summary>{grid}</details>'
+        parts = ["".join(boxes) for boxes in (shown, tucked) if boxes]
+        layout = grid * bool(shown) + more * bool(tucked)
+        return mark_safe(layout.format(*parts))
 
 
 def paragraph(rows: int = 3) -> forms.Textarea:

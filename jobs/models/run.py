@@ -88,9 +88,11 @@ class Run(Entity):
         return logs
 
     def events(self) -> list[Event]:
-        """Every automatic decision. Each nest makes much the same ones, so none is repeated."""
-        events = [*self.summary.events, *(event for log in self.logs() for event in log.events)]
-        return list(dict.fromkeys(events))
+        """The automatic decisions. Nests decide much alike, so one speaks for a column."""
+        of_nests: dict[object, Event] = {}
+        for event in (event for log in self.logs() for event in log.events):
+            of_nests.setdefault((event.kind, event.column or event.text), event)
+        return [*self.summary.events, *of_nests.values()]
 
     @property
     def release(self) -> "Release | None":

@@ -1,5 +1,6 @@
 """Lists of runs, starting one, and a run's own pages."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -7,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from synthweb.engine.evaluate import Report
+from synthweb.engine.plan.summary import Event
 
 from ..actions.runs import start_run
 from ..charts import Table
@@ -18,6 +20,20 @@ from ..work.names import REPORT
 from .configurations import spec_file
 from .loading import actor, load_configuration, load_dataset, load_project, load_run
 from .pages import audit_view, paginate, render_dataset, render_run
+
+EVENT_HEADINGS = {
+    "blank group": "people in no group",
+    "blanks": "blanks that are not filled in",
+    "dropped": "columns left out",
+    "dropped predictors": "predictors left out",
+    "emptied": "columns left out",
+    "kept": "kept columns",
+    "late predictors": "predictors left out",
+    "pooled": "rare values pooled",
+    "rate": "risky records left as they are",
+    "repaired": "rows repaired",
+    "unobserved groups": "small groups",
+}
 
 
 @require_safe
@@ -53,14 +69,18 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
 def _at_a_glance(run: Run) -> list[Table]:
     """The least faithful distribution, and the differences between groups."""
     report = run.blobs.load(REPORT, Report)
-    views = (section(report, Menus()) for section in (distributions, groups))
-    return [view.figures[0] for view in views if view.figures]
+    worst, between = (section(report, Menus()).figures[:1] for section in (distributions, groups))
+    titled = (replace(chart, title=f"The least faithful column: {chart.title}") for chart in worst)
+    return [*titled, *between]
 
 
 @require_safe
 def method(request: HttpRequest, pk: UUID) -> HttpResponse:
     run = load_run(request, pk, finished=True)
-    context = {"summary": run.summary, "events": paginate(request, run.events(), 100)}
+    events: dict[str, list[Event]] = {}
+    for event in run.events():
+        events.setdefault(EVENT_HEADINGS.get(event.kind, event.kind), []).append(event)
+    context = {"summary": run.summary, "events": events.items()}
     return render_run(request, run, "runs/method.html", context)
 
 

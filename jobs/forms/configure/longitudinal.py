@@ -45,7 +45,7 @@ class LongitudinalSection(Section):
     by = forms.MultipleChoiceField(
         label="Further row keys",
         required=False,
-        widget=Ticks,
+        widget=Ticks(folded=True),
         help_text="What tells apart a person's rows in one wave, such as the subject.",
     )
     waves = Lines(

@@ -66,5 +66,7 @@ def test_the_method_page_shows_the_rules_found_and_is_audited(client_for, review
 
     assert finished_run.summary.findings
     assert all(finding.text in text_of(response) for finding in finished_run.summary.findings)
+    assert "Rare values pooled (" in text_of(response)
+    assert all(event.text in text_of(response) for event in finished_run.summary.events)
     event = AuditEvent.objects.get(action="run.viewed")
     assert (event.actor, event.subject_id) == (reviewer.email, str(finished_run.pk))

@@ -29,6 +29,16 @@ def test_a_file_is_stored_whole_and_then_profiled(upload, run_jobs):
     assert AuditEvent.objects.get(action="dataset.uploaded").facts["bytes"] == len(sample_csv())
 
 
+@pytest.mark.parametrize(
+    ("filename", "name"),
+    [("pupils.csv.gz", "pupils"), ("Term 2.1.ZIP", "Term 2.1"), ("2024.10", "2024.10")],
+)
+def test_a_dataset_is_named_after_its_file(upload, filename, name):
+    upload(filename=filename)
+
+    assert Dataset.objects.get().name == name
+
+
 def test_an_empty_file_is_refused_by_name(upload):
     assert "That file is empty." in text_of(upload(b""))
     assert not Dataset.objects.exists()
