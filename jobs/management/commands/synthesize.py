@@ -9,6 +9,7 @@ from synthweb.engine.spec import Design, MethodName, Role, Spec, parse_spec
 from synthweb.engine.spec.files import read_settings
 from synthweb.engine.spec.panel import Panel, Synthesiser
 from synthweb.engine.spec.privacy import PrivateMethod, parse_domain
+from synthweb.engine.wording import counted
 
 from ..offline import OfflineCommand
 
@@ -104,8 +105,9 @@ class Command(OfflineCommand):
             report, summary = run.load(REPORT, Report), run.summary
         for note in (*account.notes, *summary.events):
             self.stderr.write(f"{note.column}: {note.text}" if note.column else note.text, str)
+        files = summary.design.imputations * summary.design.syntheses
         self.stdout.write(
-            f"Wrote {summary.design.imputations * summary.design.syntheses} synthetic file(s) to "
+            f"Wrote {counted(files, 'synthetic file')} to "
             f"{out / 'release'}.\nUtility: {report.utility.verdict}. Risk: {report.risk.verdict}. "
             f"The evidence is in {out / 'confidential' / 'report.json'}."
         )

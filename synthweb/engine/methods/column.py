@@ -237,8 +237,10 @@ class ColumnModel:
             outputs = [*outputs, amount, amount] if len(commonest) > 1 else [amount]
         y = np.array(outputs, float)
         if variable.depth is None:
-            strengths = features.strengths(self.features, rows, y)
-            self.features = self.features[shortlist(strengths, most, self._required)]
+            # Screening goes by every row, and would miss what varies only among a few.
+            if len(rows) > min(training.frame.rows, SAMPLE) / 2:
+                strengths = features.strengths(self.features, rows, y)
+                self.features = self.features[shortlist(strengths, most, self._required)]
             x = features.sample(self.features, rows)
         else:
             x = self._predictors(features).x[-1 - len(self.features) : -1, rows]

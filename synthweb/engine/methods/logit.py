@@ -52,7 +52,8 @@ class MixedLogit:
                 previous.solution.variances,
             )
         else:
-            self.terms = Terms.choose(predictors, y, max(2, cases // CASES_PER_TERM))
+            most = max(2, cases // CASES_PER_TERM)
+            self.terms = Terms.choose(predictors, y, most, options.minimum)
             x, context = self.terms.design(predictors)
         self.solution: Solution
         self.solution, log_odds = fit_logit(x, context, groups, y, start)

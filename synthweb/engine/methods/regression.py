@@ -89,7 +89,9 @@ class Regression:
     ) -> None:
         groups = predictors.groups
         self.terms: Terms = (
-            previous.terms if previous else Terms.choose(predictors, outcome.y, outcome.most_terms)
+            previous.terms
+            if previous
+            else Terms.choose(predictors, outcome.y, outcome.most_terms, options.minimum)
         )
         x, context = self.terms.design(predictors)
         solution, weights, working = outcome.fit(

@@ -186,5 +186,8 @@ def _note_groups(plan: Plan, draft: Draft) -> None:
     for name, states in draft.frame.states.items():
         unseen = (groups.sizes >= draft.minimum) & (groups.sums(states != MISSING) == 0)
         if count := np.count_nonzero(unseen):
-            text = f"{count:,} {innermost}(s) have no value. Theirs come from the other columns."
+            text = (
+                f"Nobody has a value in {count:,} of the groups in “{innermost}”. "
+                "Theirs come from the other columns."
+            )
             draft.note("unobserved groups", name, text)

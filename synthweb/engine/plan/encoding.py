@@ -7,6 +7,7 @@ import numpy as np
 
 from ..methods.margin import nearest
 from ..table import BLANK, CategoryColumn, NumberColumn
+from ..wording import counted
 from .draft import Draft
 from .variables import BLANK_LEVEL, MISSING, OPEN_LEVEL, Level, Variable
 
@@ -66,7 +67,7 @@ def _encode_categories(
             draft.table = draft.table.with_columns([column])
         destination[rare] = pool
         text = (
-            f"{rare.sum():,} level(s) held by fewer than {draft.minimum} people each "
+            f"{counted(rare.sum(), 'level')} held by fewer than {draft.minimum} people each "
             f"({counts[rare].sum():,} in all) became “{column.levels[pool]}”."
         )
         draft.note("pooled", column.name, text)
@@ -102,8 +103,8 @@ def _encode_numbers(
             numbers[present] = nearest(points, numbers[present])
             if not common.all():
                 text = (
-                    f"{(~common).sum():,} value(s) held by fewer than {draft.minimum} people each "
-                    f"({counts[~common].sum():,} in all) joined their nearest neighbour."
+                    f"{counted((~common).sum(), 'value')} held by fewer than {draft.minimum} "
+                    f"people each ({counts[~common].sum():,} in all) joined the nearest common one."
                 )
                 draft.note("pooled", column.name, text)
         else:

@@ -138,3 +138,12 @@ def test_one_of_a_few_large_groups_keeps_its_mean_though_its_people_are_unusual(
     for file in files_of(real, groups=["area"]):
         gaps = file.groupby("area").income.mean() - real.groupby("area").income.mean()
         assert gaps.abs().max() < 0.2 * income.std()
+
+
+def test_a_column_of_infants_follows_their_ages_though_these_span_little_of_the_scale():
+    rng = np.random.default_rng(6)
+    months = np.append(rng.integers(0, 7, 500), rng.integers(7, 960, 5000))
+    head = np.where(months < 7, rng.normal(37 + months, 1.5), np.nan).round(1)
+    real = pd.DataFrame({"months": months, "head": head})
+    for file in files_of(real):
+        assert file.months.corr(file["head"]) == pytest.approx(real.corr().iat[0, 1], abs=0.1)

@@ -67,3 +67,13 @@ def test_a_school_trait_is_not_released_as_it_is():
     votes = pd.concat(files_of(real, groups=["school"], syntheses=9)).groupby("school")["head"]
     right = votes.agg(lambda heads: heads.mode()[0]) == real.groupby("school")["head"].first()
     assert right.mean() < 0.72
+
+
+def test_a_level_that_one_person_has_among_those_with_a_value_does_not_recover_theirs():
+    rng = np.random.default_rng(7)
+    real = pd.DataFrame({"kind": np.where(np.arange(3000) < 150, "rare", "common")})
+    suspended = (real.kind == "common") & (rng.random(3000) < 0.3)
+    real["days"] = np.where(suspended, rng.gamma(4, 3, 3000).round(1), 0)
+    real.loc[0, "days"] = 32
+    files = pd.concat(files_of(real, syntheses=40))
+    assert files.days[(files.kind == "rare") & (files.days > 0)].mean() < 16

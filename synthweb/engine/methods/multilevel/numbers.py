@@ -30,7 +30,9 @@ class MultilevelNumber:
         self._margin, self._proper = target.margin, options.proper
 
         self._terms: Terms = (
-            earlier._terms if earlier else Terms.choose(predictors, y, len(predictors.x))
+            earlier._terms
+            if earlier
+            else Terms.choose(predictors, y, len(predictors.x), options.minimum)
         )
         linear = _Linear(self._terms, predictors, y, earlier._solution if earlier else None)
         if not (earlier or options.rough) and len(y) >= ROWS_FOR_PRODUCTS:

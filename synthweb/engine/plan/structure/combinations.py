@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ...methods.allowed import FREE, Allowed
+from ...wording import counted
 from ..constraints import Formula, Key, Restriction, allowed_levels
 from ..draft import Draft, crosstab, name_levels
 from ..summary import Finding
@@ -165,6 +166,6 @@ def _exclusion(source: Variable, key: Key, variable: Variable, empty: np.ndarray
     never = name_levels(variable, np.flatnonzero(empty[worst]))
     text = f"{variable.name} is never {never} where {where}"
     others = int(empty[: key.levels].any(axis=1).sum()) - 1
-    text += f", and likewise for {others} more of its values." if others > 0 else "."
+    text += f", and likewise for {counted(others, 'other value')}." if others > 0 else "."
     finding = Finding(kind="exclusion", columns=(source.name, variable.name), text=text)
     return Restriction.of([key, Key.of(variable)], ~empty, finding)
