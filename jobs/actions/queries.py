@@ -165,7 +165,7 @@ def _recorded(
 
 
 def _start(actor: User, query: Query, given: dict[str, Any], run: Run | None = None) -> None:
-    """Only a job that is given `run` can read real rows. A failed attempt showed nobody its noise."""
+    """Only a job given `run` can read real rows. A failed attempt showed nobody its noise."""
     if Job.objects.filter(kind="query", created_by=actor, state__in=ACTIVE).count() >= MOST_RUNNING:
         raise Refused(f"{MOST_RUNNING} of your requests are still running. Wait for those first.")
     files = query.release.blobs.files()

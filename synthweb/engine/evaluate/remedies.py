@@ -10,6 +10,7 @@ from ..spec import MethodName, Role, Spec
 from ..spec.evidence import Policy
 from ..spec.panel import Synthesiser
 from ..wording import listed
+from .catalogue import RISK
 from .checks import Check, Status
 from .report import Report
 from .risk.figures import NEGLIGIBLE
@@ -45,6 +46,8 @@ class Case:
         offers = (_control,) if check.status is Status.NOT_RUN else OFFERS.get(check.name, ())
         if self.spec.panel.time and check.status is not Status.NOT_RUN:
             offers = (_default_synthesiser, *offers)
+        if self.spec.privacy and check.status is not Status.NOT_RUN:
+            offers = (_other_budget, *(offer for offer in offers if offer is _drop))
         found = (remedy for offer in offers for remedy in offer(self, check))
         return [remedy for remedy in found if remedy.spec != self.spec]
 
@@ -71,6 +74,12 @@ Offer = Callable[[Case, Check], Iterator[Remedy]]
 def _control(case: Case, check: Check) -> Iterator[Remedy]:
     effect = "The checks then have people who were held out to compare with. The run takes longer."
     yield Remedy("Run the control", effect, case.with_evidence(control=True))
+
+
+def _other_budget(case: Case, check: Check) -> Iterator[Remedy]:
+    from ..privacy.remedies import private_remedies
+
+    return (Remedy(*each) for each in private_remedies(case.spec, is_risk=check.name in RISK))
 
 
 def _default_method(case: Case, check: Check) -> Iterator[Remedy]:

@@ -12,8 +12,9 @@ import numpy as np
 from ..record import Record
 from ..spec.privacy import Bounds, ColumnDomain
 from ..table import BLANK, CategoryColumn, NumberColumn
-from .lattice import FEW_VALUES, Lattice, lattice_of
+from .lattice import FEW_VALUES, FIRST_INTERVALS, Lattice, lattice_of
 from .noise import Curator
+from .spikes import Spike, find_spikes
 
 Conformed = CategoryColumn | NumberColumn
 
@@ -21,6 +22,7 @@ ROUNDS = 3
 # A number that needs several rounds has this many times a category's budget.
 NUMBER_SHARES = 2
 PRECISION_SHARE = 0.15
+SPIKE_SHARE = 0.25
 MOST_PIECES = 8
 # An interval is split into pieces of at least this many standard deviations of noise, and this
 # share of the rows.
@@ -34,6 +36,7 @@ class Margin(Record):
     variances: tuple[float, ...]
     edges: tuple[int, ...] = ()
     decimals: int = 0
+    spikes: tuple[Spike, ...] = ()
 
     @property
     def intervals(self) -> int:
@@ -90,6 +93,8 @@ def _measure_number(column: NumberColumn, bounds: Bounds, curator: Curator, rho:
             lattice = finer
         rho *= 1 - PRECISION_SHARE
     rounds = ROUNDS if lattice.size > FEW_VALUES else 1
+    locating = rho * SPIKE_SHARE * (lattice.size > FIRST_INTERVALS * MOST_PIECES)
+    rho -= locating
     scale, others = curator.scale(rho / rounds), len(bounds.codes) + 1
 
     def count(edges: np.ndarray) -> np.ndarray:
@@ -107,7 +112,9 @@ def _measure_number(column: NumberColumn, bounds: Bounds, curator: Curator, rho:
         edges = np.concatenate([*cuts, edges[-1:]])
         pieces = np.append(pieces, np.ones(others, int))
         counts, variances = _reconcile(counts, variances, pieces, count(edges), scale**2)
+    steps = lattice.steps(column.values[~np.isnan(column.values)])
     return Margin(
+        spikes=find_spikes(steps, edges, counts, curator, locating) if locating else (),
         counts=counts.tolist(),
         variances=variances.tolist(),
         edges=edges.tolist(),

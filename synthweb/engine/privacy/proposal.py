@@ -1,6 +1,6 @@
 """A first draft of a domain, for a steward to correct and confirm.
 
-It is drawn from the real rows, so it leaves out what few people hold and rounds its bounds outwards.
+It comes from the real rows, so it leaves out what few people hold and rounds its bounds outwards.
 """
 
 import math

@@ -12,6 +12,8 @@ from .margins import Margin
 
 # A count is believed when it is this many standard deviations of its noise above zero.
 BELIEVED = 3
+# Among many empty intervals one may pass that by chance, so a run of them needs one this clear.
+CERTAIN = 4.5
 MOST_STATES = 300
 FEWEST_BINS, MOST_BINS = 4, 32
 # An interval that may hold only noise gets at most this share of its neighbour's weight.
@@ -40,6 +42,7 @@ def states_of(margin: Margin, most: int = MOST_STATES) -> States:
     counts, noise = np.array(margin.counts), np.sqrt(margin.variances)
     intervals = margin.intervals
     believed = counts > BELIEVED * noise
+    believed[:intervals] = _in_certain_runs(believed[:intervals], (counts / noise)[:intervals])
     weights = np.where(believed, counts, 0)
     weights[:intervals] = _without_stray_tails(counts[:intervals], believed[:intervals])
     # Most columns have no missing values, so these appear only if they are believed.
@@ -70,6 +73,12 @@ def states_of(margin: Margin, most: int = MOST_STATES) -> States:
     of_cell = np.unique(labels, return_inverse=True)[1]
     variances = np.bincount(of_cell, noise**2 * (weights > 0))
     return States(of_cell, weights, np.bincount(of_cell, weights), variances)
+
+
+def _in_certain_runs(believed: np.ndarray, clarity: np.ndarray) -> np.ndarray:
+    run = np.cumsum(~believed)
+    certain = run[clarity > CERTAIN]
+    return believed & np.isin(run, certain) if len(certain) else believed
 
 
 def _without_stray_tails(counts: np.ndarray, believed: np.ndarray) -> np.ndarray:

@@ -102,6 +102,9 @@ def _column(
     weights = states.weights[: margin.intervals]
     values = np.full(len(cells), np.nan)
     steps = draw_steps(np.array(margin.edges), weights, cells[numbers], rng)
+    for spike in margin.spikes:
+        inside = np.flatnonzero(cells[numbers] == spike.interval)
+        steps[inside[rng.random(len(inside)) < spike.share]] = spike.step
     values[numbers] = Lattice(domain, margin.decimals).values(steps)
     return NumberColumn(
         name=name,

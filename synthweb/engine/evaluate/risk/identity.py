@@ -36,6 +36,8 @@ def check_k_anonymity(study: Study) -> Check:
 
 
 def check_rare_levels(study: Study) -> Check:
+    if study.design.privacy:
+        return nothing_to_attack("rare_levels", "The levels come from the public domain.")
     limit = study.evidence.policy.small_group
     rare = {}
     for name in (name for name in study.personal if not study.variables[name].numeric):

@@ -6,13 +6,17 @@ import numpy as np
 
 from ..tables import Tables
 
+# The paper chooses with half of what is left. Strong pairs stand out with far less, and a near miss
+# among weak ones costs little, so most of it is better spent on measuring.
+SELECTION_SHARE = 0.15
+
 
 def measure(tables: Tables) -> list[int]:
-    """Half of what is left chooses the tree's edges, and half measures them."""
     edges = len(tables.varying) - 1
     if edges < 1:
         return tables.order()
-    rho = tables.curator.left / (2 * edges)
+    each = tables.curator.left / edges
+    choosing, rho = each * SELECTION_SHARE, each * (1 - SELECTION_SHARE)
     shares = [column.shares for column in tables.states]
     pairs = np.array(list(combinations(tables.varying, 2)))
     gains = np.array(
@@ -21,7 +25,7 @@ def measure(tables: Tables) -> list[int]:
     component = np.arange(len(shares))
     for _ in range(edges):
         apart = np.flatnonzero(component[pairs[:, 0]] != component[pairs[:, 1]])
-        first, second = pairs[apart[tables.curator.select(gains[apart], rho)]].tolist()
+        first, second = pairs[apart[tables.curator.select(gains[apart], choosing)]].tolist()
         component[component == component[second]] = component[first]
         tables.measure((first, second), rho)
     return tables.order()

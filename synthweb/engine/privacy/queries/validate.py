@@ -57,7 +57,7 @@ class _Sums:
         self.wanted = np.eye(len(reach))[real.position] / reach
         if real.position == 0:
             self.wanted -= centre / reach
-        low, high = (0, 1) if real.logistic else (synthetic.y.min(), synthetic.y.max())
+        low, high = (0, 1) if real.logistic else _likely_range(synthetic.y)
         self._ends, span = (low, high), high - low
         self.synthetic = replace(synthetic, x=(synthetic.x - centre) / reach)
         # These limits are far out. They only keep absurd values from overflowing.
@@ -115,6 +115,14 @@ class _Sums:
         """What to multiply each real row by, so that no person's sizes add up to over `bound`."""
         people = self._real.people
         return (bound / np.maximum(np.bincount(people, sizes), bound))[people]
+
+
+def _likely_range(values: np.ndarray) -> tuple[float, float]:
+    """A release's tails are pulled in, so each is extended by the length of its last 1%."""
+    lowest, low, high, highest = np.quantile(values, [0, 0.01, 0.99, 1])
+    if len(np.unique(values)) <= 2:
+        return lowest, highest
+    return 2 * lowest - low, 2 * highest - high
 
 
 def _fitted(sample: Sample, coefficients: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+from tests.support.private import repeatable_noise  # noqa: F401
