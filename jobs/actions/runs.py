@@ -1,12 +1,14 @@
 """Starting a run, and what follows when its job is done."""
 
 import secrets
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Max
 
 from synthweb.accounts.models import User
 from synthweb.engine.errors import InputError, Problem
+from synthweb.engine.evaluate.checks import Check, Status
 from synthweb.engine.evaluate.report import EARLIER, OVERVIEW, Overview
 from synthweb.engine.pipeline.steps import steps_for
 from synthweb.engine.plan.preflight import Caution, preflight
@@ -82,5 +84,11 @@ def finish_run(job: Job) -> None:
     Blob.objects.filter(folder=job.pk, name__startswith=EARLIER).delete()
     overview = job.blobs.load(OVERVIEW, Overview)
     Run.objects.filter(job=job).update(
-        utility=overview.utility_verdict, risk="fail" if overview.blocking else "pass"
+        utility=_badge(overview.utility, failed=overview.utility_verdict == "fail"),
+        risk=_badge(overview.risk, failed=bool(overview.blocking)),
     )
+
+
+def _badge(checks: Iterable[Check], *, failed: bool) -> Status:
+    warned = any(check.status is not Status.PASS for check in checks)
+    return Status.FAIL if failed else Status.WARN if warned else Status.PASS

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from jobs.actions.runs import start_run
+from jobs.dashboards.advice import advise
 from jobs.models import AuditEvent, Run
 from synthweb.engine.errors import InputError
 from tests.support.factories import make_configuration, small_spec
@@ -28,7 +29,8 @@ def test_a_run_is_watched_cancelled_resumed_and_finished(client_for, steward, qu
     run_jobs()
     run = Run.objects.get()
     assert run.status == "awaiting review"
-    assert {run.utility, run.risk} <= {"pass", "fail"}
+    shown = advise(run)
+    assert (run.utility, run.risk) == (shown.utility.status, shown.risk.status)
 
 
 def test_an_unfinished_run_has_no_evidence_to_decide_on(client_for, steward, queued):
