@@ -22,7 +22,7 @@ def read(path):
 
 
 def domain_from(dictionary, real):
-    """The dictionary does not list the industry codes, so the file's stand in for the public list."""
+    """The dictionary lacks the industry codes, so the file's stand in for the public list."""
     domain = {}
     for name in real:
         values = dictionary[name].get("values") or sorted(set(real[name]))
