@@ -122,7 +122,7 @@ def terms(about: Packaging, design: DesignRecord) -> bytes:
 
 def citation(about: Packaging, fingerprint: str) -> bytes:
     """`fingerprint` tells this release from others of the same title."""
-    author = " ".join(filter(None, [plain(about.publisher), about.year and f"({about.year})"]))
+    author = " ".join(filter(None, [plain(about.publisher), f"({about.year})" * bool(about.year)]))
     parts = [author, f"*{plain(about.title)}* (synthetic data set)", f"Release {fingerprint}"]
     return document(
         "# How to cite this release",

@@ -1,9 +1,9 @@
 """Propose a role for each column."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
-from ..names import CODE_WORDS, DISTRICT_WORDS, SCHOOL_WORDS
+from ..names import CODE_WORDS, DISTRICT_WORDS, SCHOOL_WORDS, vocabulary
 from ..spec import Role
 from ..spec.reading import ColumnType
 from ..table import Table
@@ -12,6 +12,8 @@ from .facts import Facts, group_sizes
 from .identifiers import direct_identifier
 from .panel import propose_panel
 from .records import Profile
+
+NAME_ENDINGS = vocabulary("name nm desc description label title")
 
 
 def propose(table: Table) -> Profile:
@@ -24,6 +26,11 @@ def propose(table: Table) -> Profile:
     weight = units.find_weight(others)
     row_id = max(ids, key=_fitness_as_id, default=None)
 
+    codes: dict[frozenset[str], list[Facts]] = {}
+    for facts in others:
+        if facts.can_be_code and not NAME_ENDINGS & set(facts.words):
+            codes.setdefault(_stem(facts, CODE_WORDS), []).append(facts)
+
     def proposal(facts: Facts) -> dict[str, Any]:
         if facts.name in direct:
             return _identifier(f"Holds {direct[facts.name]}.")
@@ -34,7 +41,7 @@ def propose(table: Table) -> Profile:
             return {"is_code": True, "reason": "Groups the rows, as a district or school does."}
         if units.is_circle_code(facts):
             return _identifier("Identifies a teacher, a class or a household.")
-        if coded := _code_named_by(facts, others):
+        if coded := _code_named_by(facts, codes):
             return {"names_column": coded, "reason": f"Holds the names for {coded}."}
         if facts.type == ColumnType.TEXT or _is_personal(facts, row_id):
             return _identifier("Text that rarely repeats could identify someone.")
@@ -79,17 +86,14 @@ def _is_code(facts: Facts) -> bool:
     return facts.can_be_code and bool(codes & set(facts.words))
 
 
-def _code_named_by(facts: Facts, columns: Sequence[Facts]) -> str | None:
+def _code_named_by(facts: Facts, codes: Mapping[frozenset[str], list[Facts]]) -> str | None:
     """The code column that has the same stem and, nearly always, one name for each code."""
     if not facts.is_wordy:
         return None
-    endings = {"name", "nm", "desc", "description", "label", "title"}
-    stem = _stem(facts, endings | CODE_WORDS)
-    is_name = bool(endings & set(facts.words))
-    for code in columns:
-        if code is facts or not code.can_be_code or endings & set(code.words):
-            continue
-        if not stem or _stem(code, CODE_WORDS) != stem or facts.distinct < code.distinct / 2:
+    stem = _stem(facts, NAME_ENDINGS | CODE_WORDS)
+    is_name = bool(NAME_ENDINGS & set(facts.words))
+    for code in codes.get(stem, []) if stem else ():
+        if code is facts or facts.distinct < code.distinct / 2:
             continue
         if not is_name and (CODE_WORDS & set(facts.words) or not CODE_WORDS & set(code.words)):
             continue
@@ -99,9 +103,9 @@ def _code_named_by(facts: Facts, columns: Sequence[Facts]) -> str | None:
     return None
 
 
-def _stem(facts: Facts, endings: frozenset[str] | set[str]) -> set[str]:
-    return {
+def _stem(facts: Facts, endings: frozenset[str]) -> frozenset[str]:
+    return frozenset(
         "school" if word in SCHOOL_WORDS else "district" if word in DISTRICT_WORDS else word
         for word in facts.words
         if word not in endings
-    }
+    )

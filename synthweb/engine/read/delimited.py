@@ -76,7 +76,8 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
 def _decode(data: bytes, wanted: str | None) -> tuple[str, str]:
     decoded = UnicodeDammit(data, [wanted] if wanted else [], user_encodings=USUAL_ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
-    if (wanted and encoding != wanted.lower()) or "\0" in text[:4]:
+    unfit = decoded.contains_replacement_characters or "\0" in text[:4]
+    if unfit or (wanted and encoding != wanted.lower()):
         message = (
             f"The file is not text in {wanted or 'a usual encoding'}. "
             "Set reading.encoding to the encoding that it was saved in."

@@ -34,7 +34,7 @@ _SIGNATURES = {
     "SPSS": rb"\$FL[23]@",
     "SPSS portable": rb"(?s).{0,200}SPSS PORT FILE",
     "other": rb"%PDF|\x89PNG|\xff\xd8\xff|7z\xbc\xaf|Rar!|BZh\d1AY|\xfd7zXZ|SQLite format|RDX|"
-    rb"\*\*COMPRESSED|\s*(\[\s*)?\{\s*\"",
+    rb"(?s:.{257})ustar|\*\*COMPRESSED|\s*(\[\s*)?\{\s*\"",
     "markup": rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table|meta|style)",
 }
 

@@ -93,11 +93,10 @@ def _check_header(names: Sequence[str], below: Head, row: int) -> None:
     """Refuse a first record as column names, which would also put its values in a package."""
     numeric = [index for index, name in enumerate(names) if is_value(name)]
     years = all(re.fullmatch(r"(19|20)\d\d([-/]\d+)?|\d\d?", names[i].strip()) for i in numeric)
-    below = [record for record in below if [*map(str.strip, record)] != [*map(str.strip, names)]]
+    records = [record for record in below if not all(map(_alike, record, names))]
+    columns = zip_longest(*records)
     recurring = sum(
-        any(index < len(record) and record[index] == name for record in below)
-        for index, name in enumerate(names)
-        if name.strip()
+        bool(name) and name in cells for name, cells in zip(names, columns, strict=False)
     )
     all_values = len(numeric) == sum(bool(name.strip()) for name in names)
     if (numeric and (all_values or (not years and recurring))) or recurring > max(
@@ -108,6 +107,10 @@ def _check_header(names: Sequence[str], below: Head, row: int) -> None:
             "has the names, or to 0 if there is none."
         )
         raise InputError([Problem(message, "reading.header_row")])
+
+
+def _alike(cell: str, name: str) -> bool:
+    return cell.strip() == name
 
 
 def name_columns(sheet: Sheet) -> None:

@@ -1,6 +1,7 @@
 """SAS, Stata and SPSS files, with their labels and declared missing values."""
 
 import io
+import re
 from dataclasses import replace
 from typing import IO, Any
 
@@ -23,6 +24,10 @@ READERS = {
     "SPSS": "read_sav",
     "SPSS portable": "read_por",
 }
+_NO_ANSWER = re.compile(
+    r"(?i)\b(refus\w+|missing|unknown|skip\w*|n/a|dk|(do ?n.t|does ?n.t) (know|apply)|"
+    r"no (answer|response|score)|not (applicable|ascertained|asked|tested)|inapplicable)\b"
+)
 
 
 def read_statistical(
@@ -97,6 +102,8 @@ def _cells(name: str, series: Any, about: Any, labels: dict) -> Cells:
     value_labels = {_spell_key(key, is_text): str(text) for key, text in labels.items()}
     answers = cells.filled & ~cells.among(codes)
     all_labelled = answers.any() and cells.among(value_labels)[answers].all()
+    if not all_labelled:  # among amounts, a label such as "Refused" marks a code
+        codes += [code for code, label in value_labels.items() if _NO_ANSWER.search(label)]
     return replace(
         cells,
         label=about.column_names_to_labels.get(name) or "",

@@ -48,6 +48,8 @@ def cells_from_array(name: str, array: pa.Array | pa.ChunkedArray) -> Cells:
     declared = ColumnType.CATEGORY if pa.types.is_dictionary(array.type) else None
     if pa.types.is_null(array.type):
         array = array.cast(pa.string())
+    if pa.types.is_float16(array.type):
+        array = array.cast(pa.float32())
     encoded = array if declared else array.dictionary_encode()
     try:
         spellings, kind = _spell(encoded.dictionary)
@@ -74,6 +76,10 @@ def _spell(values: pa.Array) -> tuple[pa.Array, ColumnType | None]:
         values = pc.if_else(pc.is_finite(values), values, None)
         whole = pc.and_(pc.equal(values, pc.floor(values)), pc.less(pc.abs(values), 2.0**53))
         integers = pc.if_else(whole, values, None).cast(pa.int64(), safe=False).cast(pa.string())
+        # Stata keeps 3.76 in single precision, and it arrives as 3.759999990463257.
+        single = values.cast(pa.float32(), safe=False)
+        if pc.all(pc.equal(single, values)).as_py():
+            values = single
         return pc.coalesce(integers, values.cast(pa.string())), ColumnType.NUMBER
     text = values.cast(pa.string())
     if pa.types.is_integer(kind) or pa.types.is_decimal(kind):

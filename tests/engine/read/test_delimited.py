@@ -134,6 +134,7 @@ def test_a_first_record_is_not_taken_for_names():
         ("<table><tr><td>Secret</td></tr></table>", "web page"),
         ("school  grade  name\n099     3      Secret\n", "fixed widths"),
         ("099000103Secret\n099000204Secret\n", "fixed widths"),
+        (b"Secret.csv".ljust(257, b"\0") + b"ustar\0" + CLEAN.encode(), "not in a format"),
         (b"%PDF-1.7 Secret", "not in a format that can be read"),
     ],
 )

@@ -87,6 +87,42 @@ def test_a_workbook_s_table_is_found_among_its_notes():
         read(content, sheet="Missing")
 
 
+def test_merged_cells_fill_their_rows_and_notes_beside_the_table_are_left_out():
+    rows = [["school", "score"], ["007", 1, None, "Key: 007 is Oak"], [None, 2], [None, 3]]
+    book, buffer = openpyxl.load_workbook(io.BytesIO(workbook(Data=rows))), io.BytesIO()
+    book.active.merge_cells("A2:A3")
+    book.save(buffer)
+    expected = {"school": ["007", "007", None], "score": ["1", "2", "3"]}
+    assert spelled(read(buffer.getvalue())) == expected
+
+
+def test_an_opendocument_sheet_is_read():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, line.split(',')))}</table:table-row>"
+        for line in CSV.decode().split()
+    )
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    assert spelled(read(buffer.getvalue())) == EXPECTED
+
+
+def test_single_precision_adds_no_digits():
+    buffer = io.BytesIO()
+    pd.DataFrame({"gpa": [3.76, 2.5]}, dtype="float32").to_stata(buffer, write_index=False)
+    assert spelled(read(buffer.getvalue())) == {"gpa": ["3.76", "2.5"]}
+
+
+def test_an_amount_labelled_as_no_answer_is_a_code(tmp_path):
+    labels = {"age": {90: "90 or more", 98: "Don't know"}}
+    frame = pd.DataFrame({"age": [20.0, 85, 90, 98]})
+    age = read(written(tmp_path, "write_sav", frame, variable_value_labels=labels))["age"]
+    assert age.levels == ("98",)
+
+
 def test_a_workbook_s_cells_keep_their_types():
     rows = [["id", "born", "rate"], [12345678901234, datetime(2011, 2, 3), 0.1 + 0.2]]
     assert spelled(read(workbook(Data=rows))) == {
