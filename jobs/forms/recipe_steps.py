@@ -7,6 +7,7 @@ from django import forms
 from django.http import QueryDict
 from pydantic import ValidationError
 
+from synthweb.engine.names import names_a_person, names_a_subject
 from synthweb.engine.prepare import recipe
 from synthweb.engine.prepare.recipe import EMPTY, Step
 from synthweb.engine.prepare.report import ColumnOutline, TableOutline
@@ -81,7 +82,7 @@ class StepForm(forms.Form):
         name: str,
         label: str,
         options: Iterable[str] | Mapping[str, str],
-        attrs: Mapping[str, str] | None = None,
+        attrs: dict[str, str] | None = None,
         **field: Any,
     ) -> None:
         labelled = options if isinstance(options, Mapping) else {o: o for o in options}
@@ -220,7 +221,11 @@ class WidenForm(StepForm):
         self.ticks(
             "keys", "One row for each", [*self.columns], help_text="Such as the student's id."
         )
-        self.menu("names_from", "With columns for each value of", [*self.columns])
+        choices = {"": "—"} | {name: name for name in self.columns}
+        self.menu("names_from", "With columns for each value of", choices)
+        subjects = (name for name in self.columns if names_a_subject(name))
+        self.initial.setdefault("names_from", next(subjects, ""))
+        self.initial.setdefault("keys", [*filter(names_a_person, self.columns)][:1])
         self.ticks(
             "columns",
             "Columns to spread",

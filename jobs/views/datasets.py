@@ -1,5 +1,6 @@
 """A dataset's profile, and each column's."""
 
+import re
 from typing import Any
 from uuid import UUID
 
@@ -35,6 +36,7 @@ def profile(request: HttpRequest, pk: UUID) -> HttpResponse:
         if wanted.casefold() in f"{column.name} {column.label}".casefold()
     ]
     page = paginate(request, numbered, COLUMNS_A_PAGE)
+    person = about.column(about.id) if about.id else None
     context = {
         "profile": about,
         "page": page,
@@ -44,6 +46,7 @@ def profile(request: HttpRequest, pk: UUID) -> HttpResponse:
         "empty_cells": sum(column.missing for column in about.columns),
         "groups": sum(about.group_sizes.values()),
         "dropped": [c.name for c in about.columns if c.identifier and c.name != about.id],
+        "repeats": person and person.distinct < about.rows - person.missing,
         "notes": notes_on(dataset, ""),
     }
     return render_dataset(request, dataset, "datasets/profile.html", context)
@@ -80,6 +83,7 @@ def notes_on(dataset: Dataset, name: str) -> list[str]:
 def _row(profile: Profile, column: ColumnProfile) -> dict[str, Any]:
     return {
         "column": column,
+        "name_parts": re.split(r"(?<=_)", column.name) if len(column.name) > 20 else [column.name],
         "role": (role := _role(profile, column)),
         "tone": {"Drop": "warn", "Synthesise": "neutral"}.get(role, "info"),
         "percent_empty": 100 * column.missing / profile.rows,

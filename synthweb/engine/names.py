@@ -49,6 +49,16 @@ def names_a_code(name: str) -> bool:
     return bool(parts) and (parts[-1] in _UNITS | CODE_WORDS or "id" in parts) and not counts(name)
 
 
+def names_a_person(name: str) -> bool:
+    """Whether the name is plainly that of a person's id, such as "ID" or "student_number"."""
+    parts = set(words(name))
+    return bool(parts & CODE_WORDS) and parts - CODE_WORDS <= {"student", "pupil", "person"}
+
+
+def names_a_subject(name: str) -> bool:
+    return bool({"subject", "content"} & set(words(name)))
+
+
 def names_a_date(name: str) -> bool:
     return any(_DATE.fullmatch(word) for word in words(name))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -53,7 +54,7 @@ def concatenate(parts: Sequence[Column], warnings: list[str]) -> Column:
     """The parts one under another, named as the first."""
     name = parts[0].name
     labels = _shared_labels(parts, warnings)
-    about = {"name": name, "label": next((p.label for p in parts if p.label), "")}
+    about: dict[str, Any] = {"name": name, "label": next((p.label for p in parts if p.label), "")}
     filled = [part for part in parts if not part.blank.all()] or [parts[0]]
     kinds = {(isinstance(p, NumberColumn), bool(getattr(p, "date_format", None))) for p in filled}
     if len(kinds) == 1 and isinstance(filled[0], NumberColumn):

@@ -76,8 +76,9 @@ def missing_district(table: Table, keys: Sequence[Column]) -> tuple[str, str] | 
 
 def _shared_codes(ours: Column, theirs: Column, notes: list[str]) -> np.ndarray:
     (our_codes, our_spellings), (their_codes, their_spellings) = ours.encode(), theirs.encode()
-    if getattr(ours, "date_format", None) and getattr(theirs, "date_format", None):
-        their_codes, their_spellings = replace(theirs, date_format=ours.date_format).encode()
+    date_format = getattr(ours, "date_format", None)
+    if date_format and isinstance(theirs, NumberColumn) and theirs.date_format:
+        their_codes, their_spellings = replace(theirs, date_format=date_format).encode()
     exact = pa.concat_arrays([our_spellings, their_spellings]).dictionary_encode()
     sides = [_loosely(our_spellings), _loosely(their_spellings)]
     loose = pa.concat_arrays(sides).dictionary_encode()

@@ -115,7 +115,7 @@ def widen(step: Widen, table: Table, tally: Tally) -> Table:
         tally.notes.append(f"{lacking} without a row for every value: those cells are empty.")
     chosen = {column.name for column in columns_of(table, step.columns)}
     suffixes = [_suffix(source.value_labels.get(value, value)) for value in values]
-    wide, spread, disputes = Table([]), [], []
+    wide, spread, disputes, completed = Table([]), [], [], []
     for column in table:
         if column.name == source.name:
             continue
@@ -130,11 +130,18 @@ def widen(step: Widen, table: Table, tally: Tally) -> Table:
                 wide = with_new_column(wide, copy)
             continue
         wide = with_new_column(wide, once)
+        if (column.blank & ~once.blank[keys]).any():
+            completed.append(column.name)
         if disputed:
             disputes.append(f"“{column.name}” ({counted(disputed, 'key')})")
     if disputes:
         tally.warnings.append(
             f"Where a key's rows disagree, the first row's value is kept: {', '.join(disputes)}."
+        )
+    if completed:
+        tally.warnings.append(
+            f"Empty in some of a key's rows, and taken from the others: {listed(completed)}. "
+            f"If one belongs to a single “{source.name}”, choose it as a column to spread."
         )
     if not spread:
         raise InputError("No column differs between a key's rows. Choose the columns to spread.")

@@ -14,7 +14,7 @@ from ..read.cells import Cells, Sheet
 from ..read.dates import parse_dates
 from ..read.infer import infer_table
 from ..read.numbers import decimals_of, parse_numbers
-from ..spec.reading import ColumnReading, Reading
+from ..spec.reading import ColumnReading, DateOrder, Reading
 from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
 from ..wording import counted, listed
 from .columns import as_words, compact, with_new_column
@@ -40,7 +40,8 @@ def recode(step: Recode, table: Table, tally: Tally) -> Table:
     ).take(slice(None))
     tally.notes.append(f"{counted(int((found[codes] >= 0).sum()), 'cell')} changed.")
     if isinstance(column, NumberColumn):
-        order = "day-first" if (column.date_format or "").startswith("%d") else "month-first"
+        day_first = (column.date_format or "").startswith("%d")
+        order: DateOrder = "day-first" if day_first else "month-first"
         settings = {column.name: ColumnReading(codes=cells.codes, decimal=".", dates=order)}
         sheet = Sheet([cells], Layout(format="recipe"))
         recoded = infer_table(sheet, Reading(columns=settings))[column.name]

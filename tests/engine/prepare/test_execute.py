@@ -41,6 +41,13 @@ def join(other, keys, other_keys=None, **settings):
 WIDEN = {"kind": "widen", "keys": ["id"], "names_from": "subject"}
 
 
+def test_a_value_taken_from_another_subject_s_row_is_reported():
+    main = read("id,subject,score,absent\n1,Math,,Ill\n1,Reading,4,\n2,Math,5,\n2,Reading,6,\n")
+    cells, step, _ = follow(WIDEN, main=main)
+    assert cells["absent"] == ["Ill", None]
+    assert "taken from the others: “absent”" in step.warnings[0]
+
+
 def test_one_grade_with_a_column_for_each_subject():
     cells, step, report = follow(where("grade", "4"), WIDEN)
     assert cells == {

@@ -56,7 +56,7 @@ def test_the_profile_shows_types_gaps_and_roles_but_no_identifier(client, upload
     content = csv_of(school=["007", "012"] * 20, email=emails, score=["", 410, 420, 430] * 10)
     dataset = upload(content.encode())
     page = page_of(client, dataset)
-    assert "school Code 0% 2 values Commonest: 007 (50%) Group" in page
+    assert "school Code 0% 2 values Commonest: 007 Group" in page
     assert "score Number 25% 410 to 430 Median 420 Synthesise" in page
     assert "Drop Holds email addresses." in page
     preview = text_of(client.get(reverse("dataset_reading", args=[dataset.pk])))

@@ -118,13 +118,19 @@ def test_a_step_is_added_and_reopens_as_it_was(builder, kind, settings, column, 
     assert builder.dataset.recipe == saved
 
 
+def test_reshaping_proposes_the_id_and_the_subject(builder):
+    builder.fill("step_add", "widen")
+    (step,) = builder.dataset.recipe.steps
+    assert (step.keys, step.names_from) == (("id",), "subject")
+
+
 def test_choosing_a_column_offers_its_values(builder):
     response = builder.post("step_add", "filter", redraw=1, column="subject", **ON_SCORES)
     assert "Math (2) Reading (1)" in text_of(response)
     assert not parse(response).select(".errorlist")
 
 
-@pytest.mark.parametrize("kind", ["filter", "stack", "join", "widen", "recode", "remove"])
+@pytest.mark.parametrize("kind", ["filter", "stack", "join", "recode", "remove"])
 def test_an_unfinished_step_is_explained_and_not_saved(builder, kind):
     assert parse(builder.fill("step_add", kind)).select(".errorlist")
     assert builder.dataset.recipe.steps == ()
