@@ -1,5 +1,7 @@
 """How each column behaves over time: fixed, advancing with the waves, or free to vary."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..plan.draft import Draft
@@ -7,8 +9,8 @@ from ..plan.encoding import FEW_NUMBERS
 from ..plan.structure.group_level import is_constant, is_grade
 from ..plan.variables import MISSING, Frame
 from ..record import Record
-from ..table import BLANK, Column, NumberColumn
-from .layout import NONE, Layout, cells_of
+from ..table import BLANK, CategoryColumn, Column, NumberColumn
+from .layout import NONE, Chains, Layout, cells_of
 
 MOST_GRADES = 40
 PROMOTED = 0.75
@@ -23,13 +25,14 @@ class Course(Record):
     """`fixed` says that nobody has two different values.
 
     `clock` is set for a number that moves in steps, such as age: its usual reading at each wave.
-    `by_wave` says that it mostly agrees with a person's other rows in the same wave, and `depth`
-    that it is the same for everyone in a group in any one wave.
+    `by_wave` says that it mostly agrees with a person's other rows in the same wave, `once_a_wave`
+    that it always does, and `depth` that it is the same for everyone in a group in any one wave.
     """
 
     fixed: bool = False
     clock: tuple[float, ...] = ()
     by_wave: bool = False
+    once_a_wave: bool = False
     depth: int | None = None
 
     @property
@@ -40,6 +43,10 @@ class Course(Record):
         """The row from which each row most likely takes its value."""
         return layout.paths.before if self.by_wave else layout.tracks.before
 
+    def shared_by(self, layout: Layout) -> Chains | None:
+        """The rows that always have one value between them."""
+        return layout.paths if self.fixed else layout.visits if self.once_a_wave else None
+
     def usual_steps(self, layout: Layout, rows: np.ndarray, anchors: np.ndarray) -> np.ndarray:
         clock = np.array(self.clock)
         return clock[layout.wave[rows]] - clock[layout.wave[anchors]]
@@ -48,15 +55,21 @@ class Course(Record):
 def find_course(column: Column, layout: Layout, minimum: int, is_code: bool) -> Course:
     codes = column.encode()[0]
     known = codes != BLANK
-    first = layout.paths.first_where(known)
-    repeated = np.count_nonzero(known & (first != np.arange(layout.rows)))
-    if repeated >= minimum and (codes == codes[first])[known].all():
+
+    def is_constant_in(chains: Chains) -> bool:
+        first = chains.first_where(known)
+        repeated = np.count_nonzero(known & (first != np.arange(layout.rows)))
+        return bool(repeated >= minimum and (codes == codes[first])[known].all())
+
+    if is_constant_in(layout.paths):
         return Course(fixed=True, by_wave=True)
 
     def agreement(anchors: np.ndarray) -> int:
         return np.count_nonzero(known & (anchors != NONE) & (codes == codes[anchors]))
 
-    course = Course(by_wave=agreement(layout.paths.before) > agreement(layout.tracks.before))
+    once = layout.series_count > 1 and is_constant_in(layout.visits)
+    by_wave = once or agreement(layout.paths.before) > agreement(layout.tracks.before)
+    course = Course(by_wave=by_wave, once_a_wave=once)
     if isinstance(column, NumberColumn) and not is_code:
         return course.model_copy(update={"clock": _clock(column.values, layout, minimum)})
     return course
@@ -128,6 +141,27 @@ def commonest_rows(cells: np.ndarray, codes: np.ndarray) -> np.ndarray:
     order = np.argsort(support, kind="stable")
     best[cells[order]] = order
     return best[cells]
+
+
+def join_rare_grades(draft: Draft, name: str, layout: Layout) -> None:
+    """A grade that too few are in becomes the one next to it in their paths. Pooled as any other
+    category, it would send them back to the commonest."""
+    column = draft.table[name]
+    if not isinstance(column, CategoryColumn):
+        return
+    people = draft.people(column.codes, len(column.levels))
+    rare, codes = np.append((people > 0) & (people < draft.minimum), False), column.codes
+    if not rare.any():
+        return
+    for neighbours in (layout.paths.before, layout.paths.after):
+        for _ in range(layout.paths.length.max()):
+            beside = np.where(neighbours == NONE, BLANK, codes[neighbours])
+            codes = np.where(rare[codes] & ~rare[beside] & (beside != BLANK), beside, codes)
+    draft.table = draft.table.with_columns(
+        [replace(column, codes=np.where(rare[codes], BLANK, codes))]
+    )
+    text = f"{rare.sum()} grade(s) with fewer than {draft.minimum} people joined the nearest one."
+    draft.note("pooled", name, text)
 
 
 def fill_grades(frame: Frame, name: str, layout: Layout) -> None:

@@ -15,6 +15,7 @@ from .history import (
     HISTORY,
     LAG,
     LATER,
+    MOST_CANDIDATES,
     MOST_FEATURES_OF_A_COLUMN,
     OTHER_SERIES,
     ROOM,
@@ -24,8 +25,6 @@ from .history import (
 )
 from .planning import PanelPlan
 from .sheet import Block, Sheet
-
-MOST_CANDIDATES = 600
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from .layout import NONE, Layout
 HISTORY, LAG = "\0history", "\0lag"
 ROOM = 48
 SAMPLE = 8_000
-MOST_CHOSEN = 12
+MOST_CANDIDATES, MOST_CHOSEN = 600, 12
 EVIDENCE_Z = 2.0
 # Below this share of what is left to explain, a term is not worth its time however certain it is.
 SMALLEST_SHARE = 2e-4
@@ -26,6 +26,8 @@ FEW_FEATURES = 3
 EARLIER = ("lag", "past", "first", "lag 2")
 OTHER_SERIES = ("other", "other lag", "other past")
 LATER = ("mean", "lead")
+# A value less the person's mean.
+SWING = "swing"
 
 
 @dataclass(frozen=True)
@@ -136,19 +138,28 @@ class History:
     def matrix(self, terms: Sequence[Term], rows: np.ndarray) -> np.ndarray:
         x = np.zeros((len(terms), len(rows)), np.float32)
         links: dict[str, np.ndarray] = {}
+        counts: dict[str, np.ndarray] = {}
         for out, term in zip(x, terms, strict=True):
             if not term.column:
-                out[:] = self._path[term.kind][rows]
+                out[:] = self._path[term.kind].take(rows)
             elif term.column in self.values:
                 if term.kind not in links:
-                    links[term.kind] = self._links[term.kind][rows]
+                    links[term.kind] = self._links[term.kind].take(rows)
                 at = links[term.kind]
-                if term.kind in ("past", "other past", "mean"):
-                    counts = self.layout.tracks.position[at] + 1
-                    out[:] = self._totals[term.column][term.feature].take(at) / counts
+                if term.kind in ("past", "other past", "mean", SWING):
+                    if term.kind not in counts:
+                        counts[term.kind] = self._rows_so_far.take(at)
+                    self._totals[term.column][term.feature].take(at, out=out, mode="wrap")
+                    out /= counts[term.kind]
+                    if term.kind == SWING:
+                        out[:] = (self.values[term.column][term.feature].take(rows) - out).round(4)
                 else:
-                    out[:] = self.values[term.column][term.feature].take(at)
+                    self.values[term.column][term.feature].take(at, out=out, mode="wrap")
         return x
+
+    @cached_property
+    def _rows_so_far(self) -> np.ndarray:
+        return (self.layout.tracks.position + 1).astype(np.float32)
 
     @cached_property
     def _links(self) -> dict[str, np.ndarray]:
@@ -171,6 +182,7 @@ class History:
             "other lag": one_back(other),
             "lead": np.where(tracks.after == NONE, own, tracks.after),
             "mean": tracks.last,
+            SWING: tracks.last,
         }
 
     @cached_property

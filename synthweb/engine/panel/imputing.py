@@ -56,8 +56,8 @@ class _AcrossWaves(ColumnModel):
         self._course, self.variable = imputation.panel.courses[variable.name], variable
         features = training.features
         assert isinstance(features, PanelFeatures)
-        if self._course.fixed:
-            rows = rows & (self._layout.paths.first_where(rows) == np.arange(len(rows)))
+        if chains := self._course.shared_by(self._layout):
+            rows = rows & (chains.first_where(rows) == np.arange(len(rows)))
         own = self._own(training.observed)
         self._means_of: list[tuple[str, int]] = previous._means_of if previous else []
         if not previous:
@@ -71,20 +71,23 @@ class _AcrossWaves(ColumnModel):
         self, known: Frame, features: Features, rows: np.ndarray, rng: np.random.Generator
     ) -> None:
         assert isinstance(features, PanelFeatures)
-        paths = self._layout.paths
+        paths, sources = self._layout.paths, np.arange(len(rows))
+        if chains := self._course.shared_by(self._layout):
+            sources = np.where(rows, chains.first_where(rows), sources)
+            rows = rows & (sources == np.arange(len(rows)))
         firsts, means = paths.first_where(rows), self._means(features, self._means_of)
         turns = np.zeros(len(rows), int)
         turns[paths.order] = np.cumsum(rows[paths.order])
-        turns = (
-            turns - turns[firsts] if self._course.fixed else (turns - turns[firsts]) % MOST_TURNS
-        )
-        for turn in range(1 if self._course.fixed else turns[rows].max() + 1):
+        turns = (turns - turns[firsts]) % MOST_TURNS
+        for turn in range(turns[rows].max(initial=0) + 1):
             now = rows & (turns == turn)
             at = np.flatnonzero(now) if turn else slice(None)
             features.set_history(np.vstack([self._own(known, at), means[:, at]]), at)
             super().draw(known, features, now, rng)
-        if self._course.fixed:
-            copy_rows(known, self.variable, np.where(rows, firsts, np.arange(len(rows))))
+            if chains:
+                copy_rows(
+                    known, self.variable, np.where(now[sources], sources, np.arange(len(rows)))
+                )
 
     def _coded(self, frame: Frame) -> np.ndarray:
         """The column's features, with one more row, of zeros, which NONE indexes."""
@@ -104,6 +107,8 @@ class _AcrossWaves(ColumnModel):
         known = np.append(frame.states[self.variable.name] != MISSING, False)
         few = values[:MOST_OWN_FEATURES]
         chains = layout.paths if self._course.by_wave else layout.tracks
+        # Rows that must agree with this one say nothing: they are blank whenever it is.
+        chains = layout.tracks if self._course.once_a_wave else chains
         before, after = chains.before[rows], chains.after[rows]
         both = known[before] & known[after]
         others = np.bincount(chains.first, known[:-1])[chains.first[rows]] - known[:-1][rows]
@@ -117,7 +122,7 @@ class _AcrossWaves(ColumnModel):
             nearest[:MOST_OWN_FEATURES] * both,
             (few[:, before] - few[:, after]) * both,
         ]
-        if chains is not layout.paths:
+        if chains is not layout.paths and not self._course.once_a_wave:
             for beside in (layout.paths.before[rows], layout.paths.after[rows]):
                 beside = np.where(layout.wave[beside] == layout.wave[rows], beside, NONE)
                 parts += [[known[beside]], few[:, beside]]

@@ -113,6 +113,11 @@ class Layout:
         return Chains(self.person * self.series_count + self.series, self.wave)
 
     @cached_property
+    def visits(self) -> Chains:
+        """A person's rows in one wave."""
+        return Chains(self.person * (self.wave.max() + 1) + self.wave, self.series)
+
+    @cached_property
     def entries(self) -> np.ndarray:
         """Each person's first row."""
         return np.flatnonzero(self.paths.before == NONE)

@@ -22,6 +22,7 @@ from .courses import (
     fill_steps,
     find_course,
     find_grade,
+    join_rare_grades,
     wave_depth,
 )
 from .describing import describe_panel
@@ -78,6 +79,8 @@ def make_panel_plan(
     for name in dummy_sets:
         is_code[name] = False
         courses = {name: find_course(draft.table[name], layout, draft.minimum, False)} | courses
+    if grade:
+        join_rare_grades(draft, grade, layout)
     for name in path_columns:
         encode(draft, name, as_levels=True)
     if grade:
@@ -119,10 +122,10 @@ def _fill_from_other_waves(draft: Draft, name: str, course: Course, layout: Layo
     variable, states = draft.variables[name], draft.frame.states[name]
     if not (states == MISSING).any():
         return
-    if course.fixed:
+    if chains := course.shared_by(layout):
         given = ~np.append(variable.absent, True)[states]
-        copy_known(draft.frame, name, layout.paths.first_where(given))
-    elif course.clock and variable.open >= 0:
+        copy_known(draft.frame, name, chains.first_where(given))
+    if course.clock and variable.open >= 0:
         fill_steps(draft.frame, name, variable.open, course, layout)
 
 
@@ -141,7 +144,7 @@ def _settled(draft: Draft, name: str, course: Course, layout: Layout) -> Course:
         codes = np.where(frame.states[name] == MISSING, MISSING, draft.table[name].encode()[0] + 1)
         copy_known(frame, name, commonest_rows(cells, codes))
         return Course(depth=depth)
-    return course if variable.open >= 0 else Course(by_wave=course.by_wave)
+    return course if variable.open >= 0 else course.model_copy(update={"clock": ()})
 
 
 def _select_rare_kept(

@@ -8,7 +8,33 @@ import numpy as np
 from ..methods.features import Coding
 from ..plan.variables import MISSING, Frame, Variable
 from .history import History, PanelFeatures
-from .layout import Layout, rows_by
+from .layout import NONE, Layout, rows_by
+
+LAGS = 6
+
+
+class EarlierRows:
+    """For some rows: the last few of the same series, the first, and the last of any series.
+
+    `rows` holds only those that are `used`, which enough people have.
+    """
+
+    def __init__(self, layout: Layout, rows: np.ndarray, minimum: int) -> None:
+        tracks, links = layout.tracks, [rows]
+        for _ in range(LAGS):
+            links.append(np.where(links[-1] == NONE, NONE, tracks.before[links[-1]]))
+        links.append(np.where(tracks.position[rows] > LAGS, tracks.first[rows], NONE))
+        if layout.series_count > 1:
+            links.append(layout.paths.before[rows])
+        every = np.array(links[1:])
+        self.used = np.count_nonzero(every != NONE, axis=1) >= minimum
+        self.rows = every[self.used]
+
+    def in_place(self, figures: np.ndarray) -> np.ndarray:
+        """A figure for each of `rows`, with NaN for those that are not used."""
+        every = np.full((len(self.used), *figures.shape[1:]), np.nan)
+        every[self.used] = figures
+        return every
 
 
 class Block:
@@ -60,6 +86,7 @@ class Sheet:
         self.frame, self.layout, self.grade = frame, layout, grade
         self._history = History(layout, frame.groups.index, grade, codings)
         self._unrecorded: list[Variable] = []
+        self._earlier_rows: dict[int, EarlierRows] = {}
         self._redrawn, self._codings, self._minimum = redrawn, codings, minimum
 
     @property
@@ -84,6 +111,12 @@ class Sheet:
     @cached_property
     def waves(self) -> dict[int, Block]:
         return {key: self._block(rows) for key, rows in rows_by(self.layout.wave).items()}
+
+    def earlier_rows(self, key: int) -> EarlierRows:
+        if key not in self._earlier_rows:
+            rows = self.layout.occasions[key]
+            self._earlier_rows[key] = EarlierRows(self.layout, rows, self._minimum)
+        return self._earlier_rows[key]
 
     def redrawn(self, variable: Variable) -> np.ndarray:
         return np.ones(self.frame.rows, bool) if variable.redrawn is None else self._redrawn

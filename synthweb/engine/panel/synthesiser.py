@@ -119,8 +119,12 @@ class PanelSynthesiser:
             found = isinstance(constraint, Restriction) and not constraint.finding.declared
             return found and courses.keys().isdisjoint(constraint.finding.columns)
 
-        held = tuple(v.changed(redrawn=0) if is_steady(v) else v for v in plan.variables)
         rules = tuple(each for each in plan.constraints if not is_of_entry(each))
+        ruled = {name for each in rules for name in each.finding.columns}
+        held = tuple(
+            v.changed(redrawn=0) if is_steady(v) or v.name not in ruled else v
+            for v in plan.variables
+        )
         repair(plan.changed(variables=held, constraints=rules), sheet.frame, sheet.redrawn, rng)
         entries = sheet.layout.entries
         counts = [

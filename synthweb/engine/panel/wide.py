@@ -56,12 +56,12 @@ class WaveByWave:
         self._continuing: dict[int, ColumnModel | Carried | None] = {}
         self._steps: dict[int, Steps] = {}
         for key, block in sheet.occasions.items():
-            new, continuing = self._parts(sheet, block, anchors)
+            new, continuing, _ = self._parts(sheet, block, anchors)
             if continuing.sum() >= CONTINUING * self._minimum:
                 self._fit_continuing(key, block, variable, continuing, rng)
             if new.sum() < NEWCOMERS * self._minimum:
                 self._in_company.add(key)
-            if new.any() or key not in self._continuing:
+            if new.any() or not self._newcomers:
                 rows = self._prepare_newcomers(sheet, key, block, new)
                 self._newcomers[key] = source.fit(block, variable, rows, rng)
 
@@ -83,7 +83,11 @@ class WaveByWave:
         earlier = self._source.earlier(variable)
         for key, block in sheet.occasions.items():
             block.load(earlier)
-            new, continuing = self._parts(sheet, block, anchors)
+            new, continuing, repeated = self._parts(sheet, block, anchors)
+            if repeated.any():
+                same = Frame(block.frame.groups)
+                same.put(variable, slice(None), block.frame.states[LAG], block.frame.number(LAG))
+                block.hand_back(variable, same, repeated)
             if not self._continuing:
                 new, continuing = new | continuing, continuing & False
             if new.any():
@@ -120,14 +124,18 @@ class WaveByWave:
 
     def _parts(
         self, sheet: Sheet, block: Block, anchors: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The block's newcomers and its others. It is given their last values as LAG."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The block's newcomers, those who were there before, and those who only repeat a value
+        from this wave. It is given their last values as LAG."""
         anchors, wanted = anchors[block.rows], sheet.redrawn(self._variable)[block.rows]
         block.fetch(LAG, self._variable.name, anchors)
         block.frame.states[LAG][anchors == NONE] = MISSING
         if self._course.clock:
             block.frame.numbers[LAG] += self._course.usual_steps(sheet.layout, block.rows, anchors)
-        return wanted & (anchors == NONE), wanted & (anchors != NONE)
+        known, repeated = wanted & (anchors != NONE), np.zeros(len(anchors), bool)
+        if self._course.once_a_wave:
+            repeated = known & (sheet.layout.wave[anchors] == sheet.layout.wave[block.rows])
+        return wanted & ~known, known & ~repeated, repeated
 
     def _remember(self, sheet: Sheet, block: Block) -> None:
         block.features.set_history(sheet.history.matrix(self._terms, block.rows))

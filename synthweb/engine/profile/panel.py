@@ -12,7 +12,7 @@ from .facts import Facts
 
 # The likeliest first. A grade or an age can stand in for time, but people repeat them.
 _TIME_WORDS = (
-    vocabulary("year yr schoolyear sy ay wave time occasion period round visit sweep"),
+    vocabulary("year yr schoolyear sy ay wave time occasion period round visit sweep cycle"),
     vocabulary("term semester season quarter month week date session admin administration"),
     vocabulary("grade gr age t"),
 )

@@ -105,8 +105,6 @@ def measure_paths(timetable: Timetable) -> tuple[RarePaths | None, Check]:
         f"Of the {len(unique):,} paths that only one person has, a file holds {share:.1%}; "
         f"chance would give {chance:.1%}."
     )
-    check = worst(
-        "paths", [Reading(share - chance, noise, finding, (), (COPY_MARGIN - 1) * chance)]
-    )
+    check = worst("paths", [Reading(share - chance, noise, finding, (), COPY_MARGIN * chance)])
     assert check is not None
     return RarePaths(unique=len(unique), reappear=share, by_chance=chance), check

@@ -75,6 +75,8 @@ class Study:
     same_groups: bool
     minimum_size: int
     random: Callable[[str], np.random.Generator]
+    # Survey strata may stand in for groups, but then no promise is made about any one of them.
+    keeps_group_means: bool = True
     control: Control | None = None
     panel: Panel = field(default_factory=Panel)
     earlier: tuple[Release, ...] = ()
@@ -155,7 +157,8 @@ class Study:
             expected = np.outer(table.sum(axis=1), table.sum(axis=0))
             return bool(expected[table == 0].sum() > NOT_OFFERED * expected.sum())
 
-        return tuple(n for n in self.among(self.evidence.keys) if n in self.personal and offered(n))
+        keys = (n for n in self.with_row_keys(self.evidence.keys) if n in self.personal)
+        return tuple(name for name in keys if name in self.panel.keys or offered(name))
 
     @cached_property
     def personal(self) -> tuple[str, ...]:
