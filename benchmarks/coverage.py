@@ -56,17 +56,23 @@ CASES: dict[str, dict[str, Any]] = {
     "full": {"design": "full"},
     "full-double": {"design": "full", "rows": SCHOOLS * (SMALLEST + LARGEST)},
     "subsample": {"subsample": 0.7},
+    "weighted": {"weight": "weight"},
+    "1x4": {"imputations": 1, "syntheses": 4},
+    "5x1": {"imputations": 5, "syntheses": 1},
+    "1x1": {"imputations": 1, "syntheses": 1},
     "missingness": {"columns": {"score": {"missing": "synthesise"}}, "imputations": 1},
     "selective": {"design": "selective", "selective": {"keys": ["low_income"]}},
     "swap": {"design": "swap", "selective": {"keys": ["low_income"]}},
 }
+# Their blanks stay blank and are left out of the analyses, so they are made completely at random.
+UNIMPUTED = ("missingness", "selective", "swap")
 SHARED = ("imputations", "syntheses", "cycles")
 REAL = DesignRecord(
     design=Design.PARTIAL, rule="single", imputations=1, syntheses=1, groups=("school",)
 )
 
 
-def sample(rng: np.random.Generator, missing: float) -> pd.DataFrame:
+def sample(rng: np.random.Generator, missing: float, case: str) -> pd.DataFrame:
     """Scores go missing at random, more often where the prior score is low."""
     school = np.repeat(np.arange(SCHOOLS), rng.integers(SMALLEST, LARGEST + 1, SCHOOLS))
     funding, intake, quality = rng.standard_normal((3, SCHOOLS))[:, school]
@@ -76,8 +82,9 @@ def sample(rng: np.random.Generator, missing: float) -> pd.DataFrame:
     score = rng.normal(
         SLOPE * prior + DIRECT_GAP * poor + FUNDING_SLOPE * funding + 0.3 * quality, 0.7
     )
-    lost = rng.random(len(school)) < 2 * missing * expit(prior.mean() - prior)
-    return pd.DataFrame(
+    chance = missing if case in UNIMPUTED else 2 * missing * expit(prior.mean() - prior)
+    lost = rng.random(len(school)) < chance
+    frame = pd.DataFrame(
         {
             "school": [f"S{code}" for code in school],
             "funding": funding.round(3),
@@ -86,10 +93,13 @@ def sample(rng: np.random.Generator, missing: float) -> pd.DataFrame:
             "score": np.where(lost, np.nan, score.round(3)),
         }
     )
+    if "weight" in CASES.get(case, ()):
+        frame["weight"] = rng.lognormal(3, 0.5, len(school)).round(2)
+    return frame
 
 
 def one_run(case: str, missing: float, seed: int, shared: dict[str, int]) -> Iterator[Pooled]:
-    kernel = table_from_frame(sample(np.random.default_rng(seed), missing))
+    kernel = table_from_frame(sample(np.random.default_rng(seed), missing, case))
     tables, design = [kernel], REAL
     if case != "real":
         spec = parse_spec({"groups": ["school"], **shared, **CASES[case]})

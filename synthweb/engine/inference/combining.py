@@ -10,12 +10,14 @@ from scipy.special import ndtri, stdtrit
 
 from ..errors import InputError
 from ..plan.summary import DesignRecord
+from ..spec import Design
 
 Numbers = Sequence[float] | np.ndarray
 
 NOT_POSITIVE = "The rule's variance was not positive, so its conservative form was used."
 ONE_FILE = "One file cannot show the variance between files, so there is no interval."
 ONE_IMPUTATION = "Missing values were imputed only once, so the interval omits imputation error."
+REPLACED = "One partly changed file cannot show the error that changing it added."
 ONE_SYNTHESIS = "With one synthesis of each imputation Rubin's rule was used; it is conservative."
 
 
@@ -77,7 +79,8 @@ def combine(
 def _total(nests: np.ndarray, ubar: float, design: DesignRecord, complete_df: float) -> Total:
     q, ratio = nests.ravel(), design.size_ratio
     if design.rule == "single":
-        return Total(ubar, complete_df)
+        changed = design.design in (Design.SELECTIVE, Design.SWAP)
+        return Total(ubar, complete_df, REPLACED if changed else "")
     if design.rule == "simple":
         return Total(simple_variance(ubar, len(q), ratio), complete_df)
     if len(q) == 1:

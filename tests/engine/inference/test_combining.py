@@ -94,3 +94,10 @@ def test_nested_intervals_cover_a_known_truth():
         pooled = combine(rng.normal(completed, 1, (5, 4)), np.ones(20), record)
         covered += pooled.low < 0 < pooled.high
     assert 0.93 < covered / 2_000 < 0.97
+
+
+@pytest.mark.parametrize("kind", ["selective", "swap"])
+def test_one_partly_changed_file_gets_ordinary_errors_and_a_flag(kind):
+    record = DesignRecord(design=kind, rule="single", imputations=1, syntheses=1)
+    pooled = combine([1], [0.04], record, 100)
+    assert (pooled.se, pooled.df, pooled.fallback) == (0.2, 100, True)

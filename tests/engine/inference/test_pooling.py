@@ -36,7 +36,7 @@ def frame():
 
 def fit(frame, design=None, **analysis):
     record = DesignRecord(
-        design="selective", rule="single", imputations=1, syntheses=1, **(design or {})
+        design="partial", rule="single", imputations=1, syntheses=1, **(design or {})
     )
     return pool_tables([table_from_frame(frame)], record, Analysis(**analysis))
 
