@@ -12,6 +12,7 @@ freshly simulated students.
 
 import argparse
 import io
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -115,9 +116,12 @@ def count_failures(settings: dict[str, Any], runs: int, students: int, seed: int
     for number in range(seed, seed + runs):
         kernel = as_table(with_tiny_schools(simulate_state_file(students, number), number))
         run = make_files(kernel, parse_spec(STUDENTS | settings), number)
-        names = failures(evaluate_run(run, lambda done: None))
-        failed += bool(names)
-        checks.update(names)
+        report = evaluate_run(run, lambda done: None)
+        for check in (*report.risk.checks, *report.utility.checks):
+            if check.status is not Status.PASS:
+                print(f"Seed {number}, {check.status}: {check.finding}", file=sys.stderr)
+        failed += bool(failures(report))
+        checks.update(failures(report))
     print(f"{failed} of {runs} runs failed: {dict(checks.most_common())}")
 
 

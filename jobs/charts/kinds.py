@@ -65,12 +65,16 @@ def lines(
     value: str = "",
     fmt: str = ".3f",
     x_fmt: str = "g",
+    labels: Sequence[str] = (),
     reference: float | None = None,
     note: str = "",
 ) -> Chart:
-    """`x` holds numbers, or labels that are evenly spaced. `reference` draws a level line."""
+    """`x` holds labels that are evenly spaced, or numbers, which the table may give as `labels`.
+
+    `reference` draws a level line.
+    """
     labelled = any(isinstance(place, str) for place in x)
-    labels = [place if isinstance(place, str) else spell(place, x_fmt) for place in x]
+    labels = labels or [place if isinstance(place, str) else spell(place, x_fmt) for place in x]
     traces = [
         {
             "type": "scatter",

@@ -44,7 +44,7 @@ class Comparison:
         shown = ([c for c in everything if c.term != INTERCEPT] or everything)[:MOST_PLOTTED]
         return intervals(
             f"Coefficients for “{self.result.analysis.outcome}”, with 95% intervals",
-            [coefficient.term for coefficient in shown],
+            [self._named(coefficient.term) for coefficient in shown],
             [
                 _series("Real", [coefficient.real for coefficient in shown]),
                 _series("Synthetic", [coefficient.synthetic for coefficient in shown]),
@@ -63,7 +63,7 @@ class Comparison:
             labels=2,
             rows=[
                 [
-                    c.term,
+                    self._named(c.term),
                     AGREEMENT.get(c.agreement, c.agreement) + " (misleading)" * c.misleading,
                     *(amount(c.real.estimate), amount(c.synthetic.estimate)),
                     spell(c.overlap, ".0%"),
@@ -71,6 +71,12 @@ class Comparison:
                 for c in self.result.coefficients
             ],
         )
+
+    def _named(self, term: str) -> str:
+        """ "race[Asian]" as "race: Asian"."""
+        names = self.result.analysis.terms
+        found = (name for name in names if term not in names and term.startswith(f"{name}["))
+        return next((f"{name}: {term[len(name) + 1 : -1]}" for name in found), term)
 
 
 def _series(name: str, found: list[Interval]) -> Series:

@@ -14,15 +14,19 @@ MOST_LISTED = 200
 def headline(figure: AtRisk | None) -> dict[str, str]:
     if figure is None:
         return {}
-    return {
+    near = figure.near_expected
+    stats = {
         "Records at risk": count(figure.records),
         "Matched exactly in any file": count(figure.exact),
         "Exact matches by chance": count(figure.exact_expected),
         "Nearly matched": count(figure.near),
-        "Near matches by chance": "none seen"
-        if figure.near_expected == 0
-        else count(figure.near_expected),
     }
+    if near is not None and figure.held_out:
+        # Few are held out, so the number that chance gives is known only roughly.
+        seen, scale = near / figure.records * figure.held_out, figure.records / figure.held_out
+        low, high = (scale * max((seen + 0.5) ** 0.5 + side, 0) ** 2 for side in (-1, 1))
+        stats["Near matches by chance"] = f"{low:,.0f} to {min(high, figure.records):,.0f}"
+    return stats
 
 
 def definition(figure: AtRisk) -> str:

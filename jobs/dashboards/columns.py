@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from synthweb.engine.evaluate import Report
 from synthweb.engine.evaluate.utility.figures import (
@@ -37,16 +38,17 @@ def distributions(report: Report, menus: Menus) -> View:
 
 
 def _overlay(figure: Distribution, shares: Shares) -> Chart:
-    kind = lines if figure.numeric and len(figure.bins) > MANY_BINS else bars
-    return kind(
-        f"“{figure.column}”" + (f" where “{shares.by}” is {shares.level}" if shares.by else ""),
-        figure.bins,
-        [Series("Real", shares.real), Series("Synthetic", shares.synthetic)],
-        label=figure.column,
-        value="Share of records",
-        fmt=".1%",
-        note=f"{shares.rows:,} real records." + " So few are noisy." * (shares.rows < 200),
-    )
+    title = f"“{figure.column}”" + (f" where “{shares.by}” is {shares.level}" if shares.by else "")
+    note = f"{shares.rows:,} real records." + " So few are noisy." * (shares.rows < 200)
+    axes: dict[str, Any] = {"label": figure.column, "value": "Share of records", "fmt": ".1%"}
+    sides = {"Real": shares.real, "Synthetic": shares.synthetic}
+    if (numbers := len(figure.centres)) <= MANY_BINS:
+        kind = lines if figure.numeric and not numbers and len(figure.bins) > MANY_BINS else bars
+        return kind(title, figure.bins, list(map(Series, sides, sides.values())), note=note, **axes)
+    for label, real, synthetic in list(zip(figure.bins, *sides.values(), strict=True))[numbers:]:
+        note += f" {label}: {spell(real, '.1%')} real, {spell(synthetic, '.1%')} synthetic."
+    series = [Series(name, values[:numbers]) for name, values in sides.items()]
+    return lines(title, figure.centres, series, labels=figure.bins[:numbers], note=note, **axes)
 
 
 def moments(report: Report, menus: Menus) -> View:

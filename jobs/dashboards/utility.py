@@ -58,7 +58,7 @@ SECTIONS = {
     "distributions": Section("Distributions", columns.distributions),
     "moments": Section("Averages and spread", columns.moments),
     "odds": Section("Categories", columns.odds),
-    "groups": Section("Groups", groups),
+    "groups": Section("Groups", groups, needs_groups=True),
     "relationships": Section("Relationships", relationships),
     "rules": Section("Rules", rules),
 }

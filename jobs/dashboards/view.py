@@ -47,6 +47,7 @@ class Menus:
 class Section:
     label: str
     build: Callable[[Report, Menus], View]
+    needs_groups: bool = False
 
 
 def with_noise(name: str, figures: Iterable[tuple[float | None, float | None]]) -> Series:

@@ -25,12 +25,12 @@ def dashboard(request: HttpRequest, pk: UUID, kind: str) -> HttpResponse:
     current = request.GET.get("section", "summary")
     if current not in sections:
         raise Http404
-    menus = Menus(request.GET)
+    menus, report = Menus(request.GET), run.blobs.load(REPORT, Report)
     context = {
         "kind": kind,
-        "sections": sections,
+        "sections": {n: s for n, s in sections.items() if report.groups or not s.needs_groups},
         "current": current,
-        "view": sections[current].build(run.blobs.load(REPORT, Report), menus),
+        "view": sections[current].build(report, menus),
         "menus": menus.shown,
     }
     if current == "summary":

@@ -1,5 +1,6 @@
 """The board packet: everything behind a decision, in one file that needs no server or script."""
 
+import re
 from pathlib import Path
 from uuid import UUID
 
@@ -27,6 +28,12 @@ from ..pages import render_run
 from .analyses import comparisons
 
 
+def _stylesheet() -> str:
+    """Without the font, which is a file of its own."""
+    rules = Path(str(finders.find("synthweb.css"))).read_text("utf-8")
+    return re.sub(r"@font-face\s*\{[^}]*\}", "", rules)
+
+
 @require_safe
 def board_packet(request: HttpRequest, pk: UUID) -> HttpResponse:
     """It names no record or stratum, since a board needs totals and the file will be passed on."""
@@ -50,7 +57,7 @@ def board_packet(request: HttpRequest, pk: UUID) -> HttpResponse:
         "comments": run.comments.select_related("author"),
         "hashes": run.review if run.is_decided else policies.hashes_of(run),
         "spec": spec_as_toml(run.spec),
-        "stylesheet": Path(str(finders.find("synthweb.css"))).read_text("utf-8"),
+        "stylesheet": _stylesheet(),
         "now": timezone.now(),
     }
     response = render_run(request, run, "evidence/packet.html", context)

@@ -181,7 +181,8 @@ RISK = {
         "Copied records",
         "Are real records repeated more often than chance would repeat them?",
         "The share of a file's rows that equal a unique real record, beyond the share expected "
-        "of new people (Good-Turing, with a margin of a third): for all, and for unusual records.",
+        "by chance and a quarter more: for all, and for unusual records. Chance is worked out "
+        "from how often real records have a twin, and how often synthetic rows do.",
         "share", 0.002, 0.01,
         "One copied row in a hundred is a release of real records.",
     ),

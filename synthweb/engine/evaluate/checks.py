@@ -52,6 +52,11 @@ class Check(Record):
         return None if self.low is None else max(self.low, 0)
 
     @property
+    def excused(self) -> bool:
+        """It passed, although the figure is past a limit."""
+        return self.status is Status.PASS and (self.value or 0) > (self.warn or 0)
+
+    @property
     def objection(self) -> str:
         if self.status is Status.NOT_RUN:
             return f"The check “{self.title}” was not run. {self.finding}"

@@ -69,7 +69,7 @@ def propose_evidence(profile: Profile, spec: Spec) -> Evidence:
 
     analyses = evidence.analyses
     if analyses is None:
-        analyses = _analyses(columns, (*strata, *sensitive), spec.groups, profile.rows)
+        analyses = _analyses(columns, (*strata, *sensitive), spec, profile)
     filled = {"strata": strata, "keys": keys, "sensitive": sensitive, "analyses": analyses}
     return evidence.model_copy(update=filled)
 
@@ -145,10 +145,18 @@ def analysis_problems(analysis: Analysis, profile: Profile) -> list[Problem]:
 
 
 def _analyses(
-    columns: list[ColumnProfile], preferred: tuple[str, ...], groups: tuple[str, ...], rows: int
+    columns: list[ColumnProfile], preferred: tuple[str, ...], spec: Spec, profile: Profile
 ) -> tuple[Analysis, ...]:
     """One model of each family, so that the fitness-for-use sheet has something to measure."""
-    full = [c for c in columns if c.missing + c.coded < rows / 2 and not c.is_code]
+    full = [c for c in columns if c.missing + c.coded < profile.rows / 2 and not c.is_code]
+    # A rare level is pooled, which may leave nothing to compare it with.
+    common = 2 * spec.minimum_size
+    full = [
+        c
+        for c in full
+        if c.name != profile.weight
+        and (c.distinct > FEW_LEVELS or sum(bar.count >= common for bar in c.distribution) > 1)
+    ]
     numbers = [c for c in full if c.type is ColumnType.NUMBER and c.distinct > 5]
     traits = [
         column
@@ -161,7 +169,7 @@ def _analyses(
     if not numbers or not terms:
         return ()
     outcome = (_named(_OUTCOMES, numbers) or [max(numbers, key=lambda c: c.distinct).name])[0]
-    cluster = groups[-1] if groups else None
+    cluster = spec.groups[-1] if spec.groups else None
     analyses = [Analysis(outcome=outcome, terms=tuple(terms), cluster=cluster)]
     if binary := [
         name for name in terms if next(c for c in traits if c.name == name).distinct == 2

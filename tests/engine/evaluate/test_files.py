@@ -64,7 +64,7 @@ def test_copies_are_found_where_chance_makes_many_matches():
 
     real, good = coarse(1), coarse(2)
     assert failures(evaluate(real, [good])) == []
-    mixed = pd.concat([good[1800:], real[:1800].assign(id=good.id)])
+    mixed = pd.concat([good[1200:], real[:1200].assign(id=good.id)])
     assert "copies" in failures(evaluate(real, [mixed]))
 
 

@@ -82,6 +82,7 @@ def measure_at_risk(study: Study) -> tuple[AtRisk | None, list[Check]]:
             # No match among a few held-out records does not show that chance is negligible.
             expected[0] = scale * (chance[1].sum() + 1) * _exact_given_near(study, targets.names)
     figure = _figure(study, targets, strata, copies, near, expected)
+    figure = figure.model_copy(update={"held_out": len(chance[0]) if chance else 0})
 
     checks = []
     for kind, (name, found) in enumerate(zip(CHECKS, matched, strict=True)):

@@ -174,7 +174,7 @@ def _correlate(
     usable = np.isfinite(truth + guess)
     both = np.where(usable, np.array([truth - centre, guess - centre]) * scale / spread, 0)
     known = [np.where(usable, layer * scale / spread, 0) for layer in layers]
-    groups = int(usable.any(axis=0).sum())
+    groups, policy = int(usable.any(axis=0).sum()), study.evidence.policy
     found: list[Found] = []
 
     def record(target: str, pair: np.ndarray, size: float, columns: tuple[str, ...]) -> None:
@@ -184,14 +184,21 @@ def _correlate(
             figure = Recovery(check=check, target=target, groups=groups, correlation=r)
             found.append((figure, size - len(known) - 1, columns))
 
+    free = usable.sum()
     if groups < ENOUGH_GROUPS:
+        if public and groups > 1 and (scale**2).sum(axis=1).max() >= policy.small_group:
+            # The small groups' joint average is that of enough people.
+            unit = np.where(usable, scale, 0)
+            unit /= np.linalg.norm(unit, axis=1, keepdims=True).clip(1e-9)
+            both, *known = (x - unit * (x * unit).sum(-1, keepdims=True) for x in (both, *known))
+            free -= usable.any(axis=1).sum()
         both = _residuals(both.reshape(2, -1), [layer.ravel() for layer in known])
     for i, feature in enumerate(features) if groups >= ENOUGH_GROUPS else ():
         constant = usable[i] * np.broadcast_to(scale, usable.shape)[i]
         both[:, i] = _residuals(both[:, i], [constant, *(layer[i] for layer in known)])
         if usable[i].sum() >= ENOUGH_GROUPS:
             record(str(feature), both[:, i], usable[i].sum(), (feature.column,))
-    record(ALL_COLUMNS, both, usable.sum() * independent / len(features), ())
+    record(ALL_COLUMNS, both, free * independent / len(features), ())
     return found
 
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from ..checks import Check, Reading, not_run, nothing_to_attack, worst
 from ..study import Cells, Sample, Study
+from .chance import ChanceMatches, among
 from .excess import EVERYONE, NEEDS_CONTROL, compare, reading_of
 from .figures import Distances
-from .nearest import Neighbours, blocks_of, comparable, fingerprints, gower_points, surprise
+from .nearest import Neighbours, blocks_of, comparable, fingerprints, gower_points
 
-COPY_MARGIN = 4 / 3
-UNUSUAL = {"a unique": 1, "a unique and unusual": 0.4, "a unique and very unusual": 0.15}
+# Fitting a group's effects makes its members a little likelier than newcomers.
+COPY_MARGIN = 0.25
 QUANTILES = (0.01, 0.05, 0.2, 0.5)
 REAL_ROWS = 6_000
 SYNTHETIC_ROWS = 30_000
@@ -47,45 +48,18 @@ def check_copies(study: Study) -> Check:
 
 
 def _beyond_chance(study: Study, names: list[str], view: str, by_group: bool) -> Iterator[Reading]:
-    """Where common records match by chance, copying still shows among the unusual ones."""
-    groups = Cells(study.real, study.known_groups if by_group else ())
-    complete = np.ones(study.real.rows, bool)
-    for name in (name for name in names if name in study.filled):
-        complete &= study.real.atoms(name) != len(study.variables[name].atoms) - 1
-    rarity = surprise(study.real, names) - np.log(groups.sizes)[groups.real]
-    kinds = {words: rarity >= np.quantile(rarity, 1 - share) for words, share in UNUSUAL.items()}
-    source = None
+    groups, chance = Cells(study.real, study.known_groups if by_group else ()), None
     for position, (real, file) in enumerate(study.with_sources(study.files), 1):
-        if real is not source:
-            source, hashes = real, fingerprints(real, names, groups.real)
-            _, first, counts = np.unique(hashes, return_index=True, return_counts=True)
-            uniques = first[counts == 1]
-            newcomers = _new_person_matches(groups, first, counts) / max(complete.mean(), 0.25)
-        drawn = np.sort(fingerprints(file, names, groups.of(file)))
-        copied = uniques[_among(drawn, hashes[uniques])]
-        for words, rows in kinds.items():
-            share, chance = rows[copied].sum() / file.rows, min(1, newcomers[rows].sum())
+        if chance is None or chance.real is not real:
+            chance = ChanceMatches(study, real, names, groups)
+        for kind, found in chance.count(file).items():
             finding = (
-                f"{share:.2%} of file {position}'s rows equal {words} real record"
-                f"{view and ' '}{view}; chance would give {chance:.2%}."
+                f"{found.matches / file.rows:.2%} of file {position}'s rows equal {kind} real "
+                f"record{view and ' '}{view}; chance would give {found.expected / file.rows:.2%}."
             )
-            # The copies are counted exactly. What is uncertain is how many are chance.
-            noise = np.sqrt((chance + 1 / real.rows) * (1 / file.rows + 2 / real.rows))
-            figures = np.array([share - chance, noise * COPY_MARGIN, chance * (COPY_MARGIN - 1)])
-            excess, noise, allowance = figures / rows.mean()
+            figures = [found.matches - found.expected, found.noise, found.expected * COPY_MARGIN]
+            excess, noise, allowance = np.array(figures) / (file.rows * found.share)
             yield Reading(excess, noise, finding, (), allowance)
-
-
-def _new_person_matches(groups: Cells, first: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Good-Turing: a newcomer equals a unique record about as often as a record has one twin.
-
-    Each real row gets its part of that chance. `first` and `counts` describe the distinct records.
-    """
-    sizes, twins = groups.sizes, first[counts == 2]
-    peers = sizes[groups.real]
-    parts = (peers == 1) * (counts @ (counts - 1)) / max(sizes @ (sizes - 1), 1)
-    parts[twins] = 2 * peers[twins] / (peers[twins] - 1)
-    return parts / len(parts)
 
 
 def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:
@@ -96,7 +70,7 @@ def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:
     order = np.argsort(hashes)
     copied = np.zeros(len(hashes))
     for file in control.files:
-        copied[order] += _among(np.sort(fingerprints(file, names)), hashes[order])
+        copied[order] += among(np.sort(fingerprints(file, names)), hashes[order])
     copied /= len(control.files)
     attack = compare("copies", "", EVERYONE, *control.split(copied, np.ones(len(copied), bool)))
     reading = reading_of(attack)
@@ -104,14 +78,8 @@ def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:
     finding = (
         f"A file repeats {attack.member_rate:.2%} of members, and {chance:.2%} of those held out."
     )
-    allowance = (COPY_MARGIN - 1) * chance / max(1 - chance, 0.1)
+    allowance = COPY_MARGIN * chance / max(1 - chance, 0.1)
     yield Reading(reading.value, reading.noise, finding, study.kept, allowance)
-
-
-def _among(ordered: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    if not len(ordered):
-        return np.zeros(len(hashes), bool)
-    return ordered[np.minimum(np.searchsorted(ordered, hashes), len(ordered) - 1)] == hashes
 
 
 def measure_closeness(study: Study) -> tuple[list[Distances], list[Reading]]:

@@ -43,6 +43,8 @@ class AtRisk(Record):
     exact_expected: Figure
     near: int
     near_expected: Figure
+    # The at-risk records that the control never saw, from which the expected numbers come.
+    held_out: int = 0
     levels: tuple[AtRiskLevel, ...]
     worst_strata: tuple[Stratum, ...]
     matches: tuple[Match, ...]

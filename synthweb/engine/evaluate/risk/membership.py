@@ -10,7 +10,7 @@ from ..study import Cells, Control, Study
 from .copies import too_close, views
 from .excess import EVERYONE, FEWEST, NEEDS_CONTROL, SMALL_GROUPS, TOO_FEW, in_small_groups
 from .figures import Membership
-from .nearest import Neighbours, blocks_of, comparable, gower_points, surprise
+from .nearest import Neighbours, Surprise, blocks_of, comparable, gower_points
 
 EACH_SIDE = {EVERYONE: 1500, "outliers": 400, SMALL_GROUPS: 600}
 OUTLYING = 0.05
@@ -33,7 +33,7 @@ def measure_membership(study: Study) -> Result:
     if control is None or not names:
         return Result(not_run("membership", NEEDS_CONTROL))
     people, held_out, random = control.people, control.held_out, study.random("membership")
-    rarity = surprise(people, names)
+    rarity = Surprise(people, names).of(people)
     sets = {
         EVERYONE: np.ones(people.rows, bool),
         "outliers": rarity > np.quantile(rarity, 1 - OUTLYING),
@@ -61,8 +61,8 @@ def measure_membership(study: Study) -> Result:
             counts = {"members": len(members), "held_out": len(others)}
             figures.append(Membership(people=label, view=view, auc=score, noise=noise, **counts))
             finding = (
-                f"For {label}, sought {view or 'in the files'}, the attack's AUC is {score:.3f}, "
-                "where a coin toss gives 0.5."
+                f"For {label}, sought {view or 'in the files'}, the attack tells a member from "
+                f"someone held out {100 * score:.0f} times in 100, where a coin gets 50."
             )
             readings.append(Reading(2 * score - 1, 2 * noise, finding))
         members, others = (distances[side] for side in sides[EVERYONE])

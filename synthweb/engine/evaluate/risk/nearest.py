@@ -19,14 +19,23 @@ def comparable(study: Study, names: Sequence[str]) -> list[str]:
     return [name for name in names if study.filled.get(name, 0) < MOSTLY_SEEN]
 
 
-def surprise(people: Sample, names: Sequence[str]) -> np.ndarray:
-    """How unusual each record is, taking each column alone."""
-    total = np.zeros(people.rows)
-    for name in names:
-        variable, atoms = people.variables[name], people.atoms(name)
-        bins = variable.display.of_atom[atoms] if variable.numeric else atoms
-        total -= np.log(np.bincount(bins).clip(1))[bins]
-    return total
+class Surprise:
+    """How unusual a row would be among these people, taking each column alone."""
+
+    def __init__(self, people: Sample, names: Sequence[str]) -> None:
+        self._of_atom = {}
+        for name in names:
+            variable = people.variables[name]
+            counts = np.bincount(people.atoms(name), minlength=len(variable.atoms))
+            if variable.numeric:
+                counts = np.bincount(variable.display.of_atom, counts)[variable.display.of_atom]
+            self._of_atom[name] = -np.log(counts.clip(1) / people.rows)
+
+    def of(self, sample: Sample) -> np.ndarray:
+        total = np.zeros(sample.rows)
+        for name, of_atom in self._of_atom.items():
+            total += of_atom.take(sample.atoms(name))
+        return total
 
 
 def gower_points(sample: Sample, names: Sequence[str]) -> np.ndarray:

@@ -72,6 +72,7 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         same_groups=design.design is not Design.FULL,
         minimum_size=summary.minimum_size,
         random=lambda purpose: run.random(f"evidence {purpose}"),
+        keeps_group_means=bool(run.spec.groups),
         control=control,
         panel=run.spec.panel,
         earlier=earlier_releases(run, coder, shelf) if completed is None else (),

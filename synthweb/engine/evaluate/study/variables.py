@@ -48,6 +48,8 @@ class Variable:
     low: float = 0
     high: float = 0
     step: float = 0
+    # Where each `display` bin of a number lies on its axis.
+    centres: tuple[float, ...] = ()
 
     @property
     def numeric(self) -> bool:
@@ -128,6 +130,12 @@ def _number(column: NumberColumn) -> Variable:
         display = cuts(steps[steps <= end] + step * 1e-9)
     edges = midpoints if len(distinct) <= EXACT_UP_TO else np.union1d(coarse, display)
 
+    centres = distinct
+    if len(distinct) > LEVELS_UP_TO:
+        half = np.median(np.diff(display)) / 2 if len(display) > 1 else 0
+        ends = display[:1] - half, (display[1:] + display[:-1]) / 2, display[-1:] + half
+        centres = np.concatenate(ends).clip(distinct[0], distinct[-1])
+
     def binning(chosen: np.ndarray) -> Binning:
         numbers = np.append(0, np.searchsorted(chosen, edges, "right"))
         others = len(chosen) + 1 + np.arange(len(column.levels) + 1)
@@ -146,6 +154,7 @@ def _number(column: NumberColumn) -> Variable:
         low=float(distinct[0]),
         high=float(distinct[-1]),
         step=0 if column.decimals is None or column.date_format else 10.0**-column.decimals,
+        centres=() if column.date_format else tuple(centres.tolist()),
     )
 
 
@@ -157,6 +166,7 @@ def _ranges(column: NumberColumn, distinct: np.ndarray, edges: np.ndarray) -> li
     if column.date_format or (column.decimals is not None and column.decimals <= 4):
         spelled = column.spell_numbers(ends.ravel()).to_pylist()
     else:
-        spelled = [f"{number:.6g}" for number in ends.ravel()]
+        digits = 6 if len(edges) + 1 == len(distinct) else 4
+        spelled = [f"{float(f'{number:.{digits}g}'):.12g}" for number in ends.ravel()]
     pairs = zip(spelled[::2], spelled[1::2], strict=True)
     return [first if first == last else f"{first} to {last}" for first, last in pairs]

@@ -1,6 +1,7 @@
 """Each column's distribution, overall and by subgroup, and the odds of each level."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 
@@ -106,6 +107,7 @@ def _distribution(
         column=name,
         numeric=variable.numeric,
         bins=[label for label, show in zip(display.labels, shown, strict=True) if show],
+        centres=list(compress(variable.centres, shown)),
         shares=parts,
         observed=binned([seen[seen != blank]]),
         imputed=binned(sample.atoms(name)[imputed] for sample in study.completed),

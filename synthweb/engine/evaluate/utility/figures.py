@@ -45,6 +45,8 @@ class Distribution(Record):
     numeric: bool
     bins: tuple[str, ...]
     shares: tuple[Shares, ...]
+    # The middle of each bin that holds numbers. Codes and blanks come after those.
+    centres: tuple[float, ...] = ()
     # The shares among the values that were observed, and among those that were imputed.
     observed: Figures = ()
     imputed: Figures = ()

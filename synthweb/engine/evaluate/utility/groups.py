@@ -87,7 +87,7 @@ def measure_groups(study: Study) -> tuple[list[Icc], list[GroupMeans], list[Chec
             )
             iccs.append(figure)
             icc_readings.append(_icc_reading(study, figure, feature, sums[i]))
-            if study.same_groups and feature.bin is None:
+            if study.same_groups and study.keeps_group_means and feature.bin is None:
                 gaps = synthetic[group][i, 1:] - real[group][i, 1:]
                 if found := _group_means(study, group, feature, gaps, sums[i]):
                     means.append(found[0])

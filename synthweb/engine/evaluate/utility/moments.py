@@ -115,9 +115,8 @@ def measure_moments(study: Study) -> tuple[list[Moments], list[Check | None]]:
 
 
 def _comparable(study: Study, figure: Moments) -> bool:
-    assert figure.by is not None
-    blank = figure.level == study.variables[figure.by].atoms[-1]
-    return not (blank and figure.by in study.filled)
+    """Who is blank depends on what was imputed, so the blanks are shown but are no subgroup."""
+    return figure.by is not None and figure.level != study.variables[figure.by].atoms[-1]
 
 
 def _mean_reading(study: Study, figure: Moments) -> Reading:

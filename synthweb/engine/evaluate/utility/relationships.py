@@ -1,10 +1,11 @@
 """Pairs of columns: correlations, two-way tables and the k-marginal score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
+from ...table import NumberColumn
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
 from ..study.features import mean_of_files
@@ -22,6 +23,7 @@ def measure_correlations(study: Study) -> tuple[list[Correlation], Check | None]
         return [], None
     real, rows = mean_of_files(correlations(sample, names) for sample in study.completed)
     synthetic = mean_of_files(correlations(file, names) for file in study.files)[0]
+    tails = np.abs(correlations(_tail_coded(study), names) - correlations(study.real, names))[0]
     effects = np.array([study.design_effects[name] for name in names])
     noise = (1 - real**2 / 2) * np.sqrt(
         np.maximum.outer(effects, effects) * (1 + 1 / len(study.files)) / rows
@@ -35,8 +37,21 @@ def measure_correlations(study: Study) -> tuple[list[Correlation], Check | None]
         figures.append(Correlation(first=a, second=b, real=ours, synthetic=theirs))
         finding = f"“{a}” and “{b}” correlate at {theirs:.2f}, and really at {ours:.2f}."
         unseen = (study.filled.get(a, 0) + study.filled.get(b, 0)) / 4
-        readings.append(Reading(abs(ours - theirs), noise[i, j], finding, (a, b), unseen))
+        allowance = unseen + np.nan_to_num(tails[i, j])
+        readings.append(Reading(abs(ours - theirs), noise[i, j], finding, (a, b), allowance))
     return figures, worst("correlations", readings)
+
+
+def _tail_coded(study: Study) -> Sample:
+    """A safe file leaves out what a few extreme records do to a correlation."""
+    real, columns = study.real, []
+    for column in (real.table[name] for name in study.numbers):
+        assert isinstance(column, NumberColumn)
+        seen = column.values[~np.isnan(column.values)]
+        few = min(study.minimum_size - 1, len(seen) // 20)
+        low, high = np.partition(seen, [few, -few - 1])[[few, -few - 1]]
+        columns.append(replace(column, values=column.values.clip(low, high)))
+    return Sample(real.table.with_columns(columns), real.variables, real.weight)
 
 
 def correlations(sample: Sample, names: tuple[str, ...]) -> np.ndarray:
