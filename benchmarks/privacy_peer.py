@@ -1,4 +1,4 @@
-"""smartnoise-synth's MST on a file of categories. It runs in that library's own environment.
+"""The MST of dpmm, which builds on Private-PGM, with its defaults. It has its own environment.
 
 PYTHON benchmarks/privacy_peer.py IN.csv OUT.csv EPSILON
 """
@@ -6,10 +6,13 @@ PYTHON benchmarks/privacy_peer.py IN.csv OUT.csv EPSILON
 import sys
 
 import pandas as pd
-from snsynth.mst import MSTSynthesizer
+from dpmm.models.mst import MSTGM
 
 source, target, epsilon = sys.argv[1:]
-real = pd.read_csv(source, dtype=str, keep_default_na=False)
-synthesiser = MSTSynthesizer(epsilon=float(epsilon), delta=1e-9)
-synthesiser.fit(real, categorical_columns=list(real))
-synthesiser.sample(len(real)).to_csv(target, index=False)
+real = pd.read_csv(source, dtype="category", keep_default_na=False)
+levels = {name: real[name].cat.categories for name in real}
+sizes = {name: len(own) for name, own in levels.items()}
+model = MSTGM(epsilon=float(epsilon), delta=1e-9, domain=sizes, n_jobs=1)
+model.fit(real.apply(lambda column: column.cat.codes.astype(int)))
+drawn = model.generate(len(real))
+pd.DataFrame({name: levels[name][drawn[name]] for name in real}).to_csv(target, index=False)

@@ -1,6 +1,6 @@
 """Two-way error, time and memory of the private methods on NIST's ACS excerpt, beside a peer.
 
-python -m benchmarks.privacy_scores ACS.csv DICTIONARY.json [--peer PYTHON_WITH_SMARTNOISE_SYNTH]
+python -m benchmarks.privacy_scores ACS.csv DICTIONARY.json [--peer PYTHON_WITH_DPMM]
 """
 
 import argparse
@@ -103,9 +103,7 @@ def main():
             f"{megabytes:.0f}",
         ]
 
-    tools = dict.fromkeys(options.methods, ours) | (
-        {"smartnoise-synth MST": peer} if options.peer else {}
-    )
+    tools = dict.fromkeys(options.methods, ours) | ({"dpmm MST": peer} if options.peer else {})
     print_table(
         ["Method", "Epsilon", "K-marginal score", "Error over independent", "CPU s", "Peak MB"],
         (row(name, tool, epsilon) for name, tool in tools.items() for epsilon in (1, 10)),

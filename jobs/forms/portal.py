@@ -25,9 +25,9 @@ CHECKS = {
     "sign": "Verify that it has the same sign",
     "above": "Verify that it is above a threshold",
     "below": "Verify that it is below a threshold",
-    "overlap": "Verify that the real and synthetic intervals overlap",
+    "overlap": "Verify that the intervals overlap",
     "estimate": "Validate: give me a noisy real estimate",
-    "observed": "Validate with less noise (not formally private; waits for review)",
+    "observed": "Validate, not formally private (needs review)",
 }
 MOST_TICKS = 30
 REDRAW = {

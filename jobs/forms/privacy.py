@@ -16,10 +16,10 @@ from .configure.section import as_choices
 from .widgets import Ticks
 
 METHODS = {
-    PrivateMethod.MST.value: "MST (quick, and a good first choice)",
-    PrivateMethod.AIM.value: "AIM (slower, and keeps more relationships)",
+    PrivateMethod.MST.value: "MST (quick)",
+    PrivateMethod.AIM.value: "AIM (keeps more)",
     PrivateMethod.PRIVBAYES.value: "PrivBayes",
-    PrivateMethod.HISTOGRAM.value: "Histogram (for a few columns)",
+    PrivateMethod.HISTOGRAM.value: "Histogram (few columns)",
 }
 
 

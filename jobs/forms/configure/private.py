@@ -25,6 +25,7 @@ from ..privacy import METHODS
 from ..widgets import paragraph
 from .section import Section, Settings
 
+MOST_LINES = 8
 PARTS = {"levels": "Levels", "min": "Lowest", "max": "Highest", "codes": "Codes"}
 
 
@@ -71,7 +72,8 @@ class PrivateSection(Section):
                 label = f"{PARTS[part]} of {name}"
                 field: forms.Field = forms.CharField(label=label, required=False)
                 if part in ("levels", "codes"):
-                    field = Lines(label=label, help_text="", widget=paragraph(2))
+                    rows = 1 if isinstance(domain, Bounds) else min(len(domain) + 1, MOST_LINES)
+                    field = Lines(label=label, help_text="", widget=paragraph(rows))
                 field.widget.attrs["aria-label"] = label
                 self.fields[self._field(name, part)] = field
 
