@@ -39,7 +39,7 @@ class ColumnModel(Entry):
                 "predictors",
                 "Predict it from",
                 [name for name in names if name != self.current("column")],
-                help_text="They are drawn before it, unless your order of the columns says otherwise.",
+                help_text="They are drawn before it, unless your own order says otherwise.",
             )
 
     def apply(self, settings: Settings) -> None:
