@@ -24,7 +24,8 @@ def spec_name(spec: Spec) -> str:
     elif spec.design is not Design.PARTIAL:
         parts.append(spec.design)
     if spec.panel.time:
-        parts.append(f"{spec.panel.synthesiser.name} over time")
+        usual = spec.panel.synthesiser is Spec().panel.synthesiser
+        parts.append("over time" if usual else f"over time by {spec.panel.synthesiser.name}")
     if imputations * syntheses > 1:
         parts.append(f"{imputations} by {syntheses}")
     if spec.minimum_size != Spec().minimum_size:

@@ -1,5 +1,6 @@
 """Runs side by side, and on a map of risk against utility."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -16,6 +17,7 @@ from ..models import Run
 from ..templatetags.components import badge
 
 MOST_OF_LIMIT = 3
+SAME_SPOT = 0.06
 MOST_SETTINGS = 100
 
 
@@ -29,10 +31,13 @@ def risk_utility_map(
             return "Risk blocks release"
         return "Utility fails" if overview.utility_verdict == "fail" else "Passes both"
 
-    places = defaultdict(list)
+    places: dict[tuple[str, float, float], list[str]] = defaultdict(list)
     for run, overview in reversed(list(overviews.items())):
         place = _limit_used(overview.utility), _limit_used(overview.risk)
-        places[outcome(overview), *place].append(names[run] if names else str(run.number))
+        spot = outcome(overview), *place
+        # Labels that would be printed over each other share a point.
+        near = (s for s in places if s[0] == spot[0] and math.dist(s[1:], place) < SAME_SPOT)
+        places[next(near, spot)].append(names[run] if names else str(run.number))
     points = [
         Point(f"Run{'s' * (len(runs) > 1)} " * (not names) + ", ".join(runs), x, y, series)
         for (series, x, y), runs in sorted(places.items())
@@ -74,13 +79,13 @@ def side_by_side(overviews: Mapping[Run, Overview]) -> list[Table]:
             rows=differing,
             labels=1 + len(header),
         ),
-        check_table("Risk", header, [overview.risk for overview in overviews.values()]),
-        check_table("Utility", header, [overview.utility for overview in overviews.values()]),
+        _checks("Risk", header, [overview.risk for overview in overviews.values()]),
+        _checks("Utility", header, [overview.utility for overview in overviews.values()]),
     ]
     return [table for table in tables if table.rows]
 
 
-def check_table(title: str, header: list[str], runs: list[tuple[Check, ...]]) -> Table:
+def _checks(title: str, header: list[str], runs: list[tuple[Check, ...]]) -> Table:
     def cell(check: Check | None) -> str:
         if check is None:
             return ABSENT

@@ -6,12 +6,18 @@ from dataclasses import replace
 from synthweb.engine.evaluate import Report
 from synthweb.engine.evaluate.panel.figures import Compared, PanelFigures
 
-from ..charts import Chart, Series, Table, bars, heat_map, lines, spell
+from ..charts import Chart, Series, Table, bars, heat_map, intervals, lines, spell
 from .analyses import Comparison
-from .view import Menus, Section, View, amount, count
+from .view import Menus, Section, View, amount, count, with_noise
 
 MOST_PLOTTED = 12
 EVERYONE = "Everyone"
+
+
+class WideTable(Table):
+    @property
+    def is_wide(self) -> bool:
+        return True
 
 
 def summary(panel: PanelFigures, menus: Menus) -> View:
@@ -50,7 +56,7 @@ def persistence(panel: PanelFigures, menus: Menus) -> View:
         value="Intraclass correlation",
         horizontal=True,
     )
-    parts = Table(
+    parts = WideTable(
         title="Variance between and within people",
         header=[
             *("Column", "Real, between", "Synthetic, between"),
@@ -76,7 +82,7 @@ def persistence(panel: PanelFigures, menus: Menus) -> View:
         for table in panel.of_kind("growth")
     ]
     lede = "Are people as like their earlier selves as they really are?"
-    return View(lede, [_lags(chosen), icc, parts, *growth])
+    return View(lede, [_lags(chosen), icc, *growth, parts])
 
 
 def transitions(panel: PanelFigures, menus: Menus) -> View:
@@ -108,6 +114,8 @@ def transitions(panel: PanelFigures, menus: Menus) -> View:
 
 
 def paths(panel: PanelFigures, menus: Menus) -> View:
+    (attrition,) = panel.of_kind("attrition")
+    balanced = all(people == panel.people for people in attrition.real[0])
     figures: list[Table] = [
         bars(
             f"People: {name.lower()}",
@@ -117,8 +125,8 @@ def paths(panel: PanelFigures, menus: Menus) -> View:
             value="People",
             fmt=",.0f",
         )
-        for table in panel.of_kind("attrition")
-        for row, name in enumerate(table.rows)
+        for table in [attrition]
+        for row, name in enumerate(table.rows[:1] if balanced else table.rows)
         if any((*table.real[row], *table.synthetic[row]))
     ]
     figures += [
@@ -141,17 +149,18 @@ def paths(panel: PanelFigures, menus: Menus) -> View:
             "Of those, found in a file": spell(rare.reappear, ".1%"),
             "Expected by chance": spell(rare.by_chance, ".1%"),
         }
-    return View("Do people enter, leave and move as they really do?", figures, stats)
+    lede = "Do people enter, leave and move as they really do?"
+    return View(lede + " Everyone is really present in every wave." * balanced, figures, stats)
 
 
 def models(panel: PanelFigures, menus: Menus) -> View:
-    figures: list[Table] = []
-    for kind, result in zip(("Fixed", "Random"), panel.models, strict=False):
-        comparison = Comparison(result)
-        if result.coefficients:
-            chart = comparison.chart
-            figures.append(replace(chart, title=f"{kind} effects. {chart.title}"))
-        figures.append(comparison.table)
+    fits = dict(zip(("Fixed", "Random"), map(Comparison, panel.models), strict=False))
+    figures: list[Table] = [
+        replace(fit.chart, title=f"{kind} effects", note=f"{fit.chart.title}.")
+        for kind, fit in fits.items()
+        if fit.result.coefficients
+    ]
+    figures += [WideTable(**vars(fit.table)) for fit in fits.values()]
     if not figures:
         return View("No number changes over time, so there is no model to fit.")
     return View("Would the two usual models of a panel give the real answers?", figures)
@@ -162,18 +171,17 @@ def own_means(panel: PanelFigures, menus: Menus) -> View:
     shown = shown[:MOST_PLOTTED]
     if not shown:
         return View("This takes a number that changes over time, and a run with its control.")
-    chart = bars(
+    chart = intervals(
         "How closely the files' average follows each person's real mean",
         [figure.column for figure in shown],
         [
-            Series("Members", [figure.members for figure in shown]),
-            Series("Held out", [figure.held_out for figure in shown]),
+            with_noise("Members", ((f.members, f.members_noise) for f in shown)),
+            with_noise("Held out", ((f.held_out, f.held_out_noise) for f in shown)),
         ],
         label="Column",
         value="Correlation",
         fmt=".2f",
-        horizontal=True,
-        note="Only a gap between the two is a leak: the files never saw those held out.",
+        note="It leaks only where members lie clearly above those held out, whom no model saw.",
     )
     return View("Does averaging the files give away a person's own average?", [chart])
 

@@ -14,12 +14,12 @@ from .section import Section, Settings, as_choices
 
 MOST_SERIES = 60
 SYNTHESISERS = {
-    Synthesiser.WIDE.value: "WIDE: each wave from the synthetic past (recommended)",
-    Synthesiser.FE1.value: "FE1: fixed effects around drawn person means",
-    Synthesiser.HYB.value: "HYB: hybrid (partly reveals each person's mean)",
-    Synthesiser.RE.value: "RE: random effects (partly reveals each person's mean)",
-    Synthesiser.LSDV.value: "LSDV: person dummies (reveals each person's mean)",
-    Synthesiser.FE2.value: "FE2: fixed effects (publishes each person's mean)",
+    Synthesiser.WIDE.value: "WIDE: wave by wave (recommended)",
+    Synthesiser.FE1.value: "FE1: fixed effects, with drawn means",
+    Synthesiser.HYB.value: "HYB: hybrid (reveals people's means)",
+    Synthesiser.RE.value: "RE: random effects (reveals people's means)",
+    Synthesiser.LSDV.value: "LSDV: person dummies (reveals people's means)",
+    Synthesiser.FE2.value: "FE2: fixed effects (publishes people's means)",
     Synthesiser.IGN.value: "IGN: unrelated rows (loses growth)",
 }
 

@@ -14,7 +14,7 @@ from synthweb.engine.spec.panel import Synthesiser
 from ... import gate
 from ...actions.synthesisers import compare_synthesisers, runs_like
 from ...dashboards.advice import Tally
-from ...dashboards.comparison import check_table, risk_utility_map
+from ...dashboards.comparison import risk_utility_map
 from ...dashboards.longitudinal import SECTIONS
 from ...dashboards.view import Menus
 from ...forms.configure.longitudinal import SYNTHESISERS
@@ -54,19 +54,16 @@ def synthesisers(request: HttpRequest, pk: UUID) -> HttpResponse:
     policy = PolicyVersion.objects.in_force().policy
     names = {runs[each]: each.name for each in Synthesiser if each in runs}
     overviews = {r: r.blobs.load(OVERVIEW, Overview).under(policy) for r in names if r.is_finished}
-    checks = [
-        tuple(check for check in (*each.risk, *each.utility) if check.name in CHECKS)
-        for each in overviews.values()
+    rows = [
+        {"label": label, "run": each, "overview": overviews.get(each) if each else None}
+        for name, label in SYNTHESISERS.items()
+        for each in [runs.get(Synthesiser(name))]
     ]
     context = {
-        "rows": [
-            (SYNTHESISERS[each], runs.get(each), overviews.get(runs.get(each)))
-            for each in map(Synthesiser, SYNTHESISERS)
-        ],  # type: ignore[arg-type]
+        "rows": rows,
         "untried": len(Synthesiser) - len(runs),
         "waiting": len(runs) - len(overviews),
         "map": risk_utility_map(overviews, names),
-        "figure": check_table("Checks over time", [names[each] for each in overviews], checks),
     }
     return render_run(request, run, "evidence/synthesisers.html", context)
 

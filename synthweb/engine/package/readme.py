@@ -107,6 +107,7 @@ def readme(
         "Where errors are clustered, use no more degrees of freedom than one file gives.",
         _IMPUTED_ONCE * design.imputed_once,
         _survey_advice(design),
+        _over_time(design),
         "## Contents",
         table(["Where", "What"], contents.items()),
         "In the CSV files an empty cell is missing. Text that a spreadsheet would run as a formula "
@@ -146,6 +147,19 @@ def example_model(
     terms = [v.name for v in usable if len(v.shares) == 2 and min(v.shares.values()) > 0.1]
     terms = [name for name in (*terms, *outcomes) if name not in outcomes[-1:]]
     return (outcomes[-1], terms[:1]) if outcomes and terms else ("OUTCOME", ["TERM1", "TERM2"])
+
+
+def _over_time(design: DesignRecord) -> str:
+    if not design.time:
+        return ""
+    keys = ", ".join(map(plain, (design.id or "", design.time, *design.by)))
+    return (
+        f"## Following people over time\n\nEach file has one row for each {keys}. An id stands for "
+        "one synthetic person in one file: never join files on it. Paths through waves and groups "
+        "that few people shared were synthesised, and the rule above allows for that. Common "
+        "patterns of growth, entry, dropout and moving are kept, but not the flow of a few people "
+        "from one particular group to another."
+    )
 
 
 def _clustering(design: DesignRecord) -> str:

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import panel_coverage
+from benchmarks.panel_coverage import GRADES
 from benchmarks.panel_fidelity import icc
-from tests.support.panels import GRADES, paths, settings, students, tracks
+from tests.support.panels import paths, settings, students, tracks
 from tests.support.synthesis import files_of, run_of, summary_of
 
 
@@ -81,6 +83,12 @@ def test_rare_paths_are_not_kept():
     assert len(twice_moved) > 20
     for file in files:
         assert np.isin(twice_moved, paths(file)).mean() < 0.15
+
+
+def test_the_nested_rule_covers_the_truth_although_paths_are_synthesised():
+    runs = np.array([panel_coverage.one_run(seed)[1] for seed in range(5)])
+    assert runs[..., 1].sum() >= 12
+    assert (np.abs(runs[..., 0].mean(axis=0)) < [1.5, 4, 0.015]).all()
 
 
 def test_the_minimum_size_counts_people_and_not_rows():

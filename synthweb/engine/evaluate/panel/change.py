@@ -15,6 +15,7 @@ MOST_COLUMNS = 40
 MOST_OUTCOMES, MOST_SUBGROUPS, MOST_SERIES = 6, 5, 6
 EVERYONE = ("Everyone",)
 FEWEST_GROUPS = 5
+PRIOR_PEOPLE = 20
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,12 @@ class Change:
         varying = [name for name in ordered if name in timetable.varying]
         personal = [name for name in varying if name in study.personal]
         self._numbers = [name for name in personal if name in study.numbers][:MOST_COLUMNS]
-        self._categories = [n for n in personal if study.variables[n].has_levels][:MOST_COLUMNS]
-        self.outcomes = [name for name in study.outcomes if name in personal][:MOST_OUTCOMES]
+        # Those that results are broken down by come first, and counters such as age last.
+        levelled = [name for name in personal if study.variables[name].has_levels]
+        levelled.sort(key=lambda n: (n not in study.subgroups, len(study.variables[n].atoms)))
+        self._categories = levelled[:MOST_COLUMNS]
+        outcomes = [name for name in study.outcomes if name in personal]
+        self.outcomes = ([n for n in outcomes if n not in levelled] or outcomes)[:MOST_OUTCOMES]
         subgroups = [name for name in study.subgroups if name not in study.panel.keys]
         self._subgroups = sorted(subgroups, key=timetable.varying.__contains__)[:MOST_SUBGROUPS]
 
@@ -58,13 +63,16 @@ class Change:
     def _trajectories(self, file: Followed, name: str) -> Iterator[Measured]:
         waves, series = self._timetable.waves, self._timetable.series
         tally, occasions = Tally(file.sample.values(name)), len(waves) * len(series)
+        variance = self._study.variables[name].sd ** 2
         for by in ("", *self._subgroups):
             levels = self._study.variables[by].coarse.labels if by else EVERYONE
             cells = file.layout.occasion + (occasions * file.sample.coarse(by) if by else 0)
             sums = tally.sums(cells, len(levels) * occasions)
             counts, totals, squares = sums.reshape(3, len(levels), len(waves), len(series))
             means = np.where(counts >= self._fewest, totals / counts, np.nan)
-            noise = np.sqrt((squares / counts - means**2).clip(0) / counts)
+            # A cell in which everyone happens to agree is not certain.
+            spread = (squares - counts * means**2).clip(0) + PRIOR_PEOPLE * variance
+            noise = np.sqrt(spread / (counts + PRIOR_PEOPLE) / counts)
             for k, label in enumerate(series[:MOST_SERIES]):
                 heading = Compared(
                     kind="trajectory", column=name, series=label, by=by, rows=levels, columns=waves
@@ -79,18 +87,21 @@ class Change:
             known = ~np.isnan(now + then)
             # One person's pairs are not separate trials.
             people = min(np.count_nonzero(known), len(file.layout.entries))
-            if people >= self._fewest:
+            if self._telling(name, people) >= self._fewest:
                 r = correlation(now[known], then[known])
                 found[:, 0, lag - 1] = r, self._noise(name, r, people)
         heading = Compared(kind="lags", column=name, rows=EVERYONE, columns=tuple(map(str, lags)))
         return Measured(heading, *found)
 
     def _noise(self, name: str, r: float, people: int) -> float:
-        """Of a correlation. Long tails, or a rare flag, leave it to fewer of the people."""
+        telling = self._telling(name, people)
+        return np.sqrt(((1 - r**2) ** 2 + 3 / telling) / telling)
+
+    def _telling(self, name: str, people: int) -> float:
+        """Long tails, or a rare flag, leave a correlation to fewer of the people."""
         if name not in self._tails:
             self._tails[name] = np.nanmean(self._study.real.standardised(name) ** 4)
-        telling = people / max(1, self._tails[name] / 3)
-        return np.sqrt(((1 - r**2) ** 2 + 3 / telling) / telling)
+        return people / max(1, self._tails[name] / 3)
 
     def _variance(self, file: Followed, name: str) -> Measured:
         tracks = file.layout.tracks

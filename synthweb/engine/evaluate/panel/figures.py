@@ -31,6 +31,8 @@ class OwnMean(Record):
     column: str
     members: Figure
     held_out: Figure
+    members_noise: Figure
+    held_out_noise: Figure
 
 
 class RarePaths(Record):

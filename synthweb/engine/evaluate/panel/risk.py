@@ -53,16 +53,26 @@ def measure_own_means(timetable: Timetable) -> tuple[list[OwnMean], Check]:
         if min(side.sum() for side in sides) < FEWEST:
             continue
         members, others = (correlation(truth[side], guess[side]) for side in sides)
-        noise = np.hypot(
-            *((1 - r**2) / np.sqrt(s.sum()) for r, s in zip((members, others), sides, strict=True))
+        ours, theirs = (
+            (1 - r**2) / np.sqrt(side.sum())
+            for r, side in zip((members, others), sides, strict=True)
         )
+        noise = np.hypot(ours, theirs)
         general = max(others, 0)
         room = max(1 - general, 0.1)
         finding = (
             f"Averaged over the files, people's means of “{name}” correlate with their real ones "
             f"at {members:.2f} for members, and {others:.2f} for those held out."
         )
-        figures.append(OwnMean(column=name, members=members, held_out=others))
+        figures.append(
+            OwnMean(
+                column=name,
+                members=members,
+                held_out=others,
+                members_noise=ours,
+                held_out_noise=theirs,
+            )
+        )
         readings.append(Reading((members - general) / room, noise / room, finding, (name,)))
     unexposed = nothing_to_attack("own_means", "People's means follow from their waves alone.")
     return figures, worst("own_means", readings) or unexposed

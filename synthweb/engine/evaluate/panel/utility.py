@@ -19,7 +19,7 @@ MOST_TERMS = 3
 CHECKS = {
     "trajectory": (
         "trajectories",
-        "The average of “{column}” in {place}{where} is {synthetic:,.4g}, and really {real:,.4g}.",
+        "In wave {place}{where}, “{column}” averages {synthetic:,.4g}, and really {real:,.4g}.",
     ),
     "lags": (
         "persistence",
