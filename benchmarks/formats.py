@@ -1,6 +1,6 @@
 """Time every reader and writer, and show how reading, profiling and packaging grow.
 
-    python -m benchmarks.formats [readers] [writers] [profile] [growth] [--rows N ...]
+    python -m benchmarks.formats [profile] [growth] [writers] [readers] [--rows N ...]
 
 The data are simulated students. Each figure comes from a process of its own, after its imports.
 """
@@ -12,11 +12,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
+from multiprocessing import get_context, set_forkserver_preload
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow.csv
 import pyarrow.parquet
@@ -42,17 +43,32 @@ FILES = 2
 Rows = Iterator[list[str]]
 
 
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    options = pyarrow.csv.WriteOptions(quoting_style="none")
+    pyarrow.csv.write_csv(pyarrow.table(frame), path, options)
+
+
+def write_sheet(frame: pd.DataFrame, path: Path) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in [list(frame), *frame.astype(object).where(frame.notna(), None).values.tolist()]:
+        sheet.append(row)
+    book.save(path)
+
+
 def read_sheet(path: Path) -> list:
-    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    return (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=True).to_python()
+    )
 
 
 # Each format's extension, how to save it, and its library's own reader. No open library writes
 # sas7bdat, which the library that reads SAS transport also reads.
 READERS: dict[str, tuple[str, Callable[[pd.DataFrame, Path], Any], Callable[[Path], Any]]] = {
-    "CSV": ("csv", partial(pd.DataFrame.to_csv, index=False), pyarrow.csv.read_csv),
+    "CSV": ("csv", write_csv, pyarrow.csv.read_csv),
     "CSV in gzip": ("csv.gz", partial(pd.DataFrame.to_csv, index=False), pyarrow.csv.read_csv),
     "CSV in zip": ("csv.zip", partial(pd.DataFrame.to_csv, index=False), pd.read_csv),
-    "Excel": ("xlsx", partial(pd.DataFrame.to_excel, index=False), read_sheet),
+    "Excel": ("xlsx", write_sheet, read_sheet),
     "Parquet": ("parquet", pd.DataFrame.to_parquet, pyarrow.parquet.read_table),
     "SAS transport": ("xpt", pyreadstat.write_xport, pyreadstat.read_xport),
     "Stata": ("dta", pyreadstat.write_dta, pyreadstat.read_dta),
@@ -61,7 +77,7 @@ READERS: dict[str, tuple[str, Callable[[pd.DataFrame, Path], Any], Callable[[Pat
 
 
 def apart(work: Callable[..., Any], *arguments: Any) -> Usage:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(_measure, work, *arguments).result()
 
 
@@ -154,13 +170,14 @@ class Bench:
 
 
 def main() -> None:
-    every = ["readers", "writers", "profile", "growth"]
+    every = ["profile", "growth", "writers", "readers"]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(every))
     parser.add_argument("--rows", type=int, nargs="+", default=[2_000, STATE, 750_000, 3_000_000])
     options = parser.parse_args()
     if unknown := set(options.sections) - set(every):
         parser.error(f"no such section: {', '.join(unknown)}")
+    set_forkserver_preload(["benchmarks.formats"])
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.rows)
         for section in options.sections or every:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ..plan.summary import ColumnPlan, Treatment
 from .csv_format import csv_lines
-from .markdown import document, listing, plain, table
+from .markdown import bullets, document, listing, plain, table
 from .variables import Variable
 
 MOST_LISTED = 60
@@ -67,13 +67,17 @@ def _entry(
         facts = ["Empty in every row."]
     elif variable.empty:
         facts.append(f"Empty in {_percent(variable.empty / variable.cells)} of rows.")
+    constant = list(variable.shares.values()) == [1]
+    if constant:
+        (value,) = variable.shares
+        facts = [f"The same in every row: {plain(f'{value} {variable.label_of(value)}')}."]
     if variable.date_format:
         facts.append(f"Written as {plain(_in_words(variable.date_format))}.")
     for program, names in renamed.items():
         if names[variable.name] != variable.name:
             facts.append(f"Named {plain(names[variable.name])} in {program}.")
     blocks = [f"## {plain(variable.name)}", plain(variable.label), " ".join(facts)]
-    if plan.treatment == Treatment.GROUP and not variable.shares:  # a mean of codes says nothing
+    if constant or (plan.treatment == Treatment.GROUP and not variable.shares):
         return blocks
     if summary := variable.summary:
         headings = [name[0].upper() + name[1:] for name in summary]
@@ -88,6 +92,8 @@ def _entry(
         }
         rows = ([plain(v), plain(meanings[v]), _percent(share)] for v, share in shares.items())
         blocks.append(table(["Value", "Meaning", "Share of rows"], rows))
+    others = {value: text for value, text in variable.value_labels.items() if value not in shares}
+    blocks.append(bullets(f"{plain(value)} means {plain(text)}." for value, text in others.items()))
     return blocks
 
 

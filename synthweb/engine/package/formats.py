@@ -5,17 +5,19 @@ import json
 import re
 import tempfile
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ..names import vocabulary
 from ..spec.packaging import FileFormat
-from ..table import CategoryColumn, Column, NumberColumn, Table
+from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
 from .variables import Variable
 
 MARK = "SYNTHETIC DATA: not real records"
@@ -42,13 +44,16 @@ class _Typed:
     missing: tuple[Any, ...] = ()
 
 
+_Columns = dict[str, _Typed]
+
+
 @dataclass(frozen=True)
 class Format:
     program: str
     folder: str
     extension: str
     longest_name: int | None
-    writer: Callable[[dict[str, _Typed], str], bytes]
+    writer: Callable[[Iterator[_Columns], str], Iterator[bytes]]
 
     @property
     def description(self) -> str:
@@ -62,11 +67,18 @@ class Format:
             return {name: name for name in names}
         return legal_names(names, self.longest_name)
 
-    def write(self, table: Table, mark: str) -> bytes:
-        columns = [typed for column in table for typed in _typed(column, table)]
-        # The table's own columns choose first, so that their names are those in the codebook.
-        names = self.names(dict.fromkeys([*table.names, *(typed.name for typed in columns)]))
-        return self.writer({names[typed.name]: typed for typed in columns}, mark)
+    def chunks(
+        self, parts: Iterable[Table], variables: Sequence[Variable], mark: str
+    ) -> Iterator[bytes]:
+        """One file. `variables` describe all the files, so that each has the same columns."""
+
+        def named(part: Table) -> _Columns:
+            columns = [typed for variable in variables for typed in _typed(variable, part)]
+            # The table's own columns choose first, so that their names are those in the codebook.
+            names = self.names(dict.fromkeys([*part.names, *(typed.name for typed in columns)]))
+            return {names[typed.name]: typed for typed in columns}
+
+        return self.writer(map(named, parts), mark)
 
 
 def legal_names(names: Iterable[str], longest: int) -> dict[str, str]:
@@ -97,45 +109,65 @@ def _is_numeric(column: Column) -> bool:
     return isinstance(column, NumberColumn)
 
 
-def _typed(column: Column, table: Table) -> list[_Typed]:
-    declared = getattr(column, "missing_codes", ())
-    held = set(column.spell().unique().to_pylist()) if column.value_labels or declared else ()
-    labels = {value: text for value, text in column.value_labels.items() if value in held}
+def _typed(variable: Variable, table: Table) -> list[_Typed]:
+    column, labels = table[variable.name], variable.value_labels
     if not isinstance(column, NumberColumn):
-        values, missing = column.spell(), tuple(code for code in declared if code in held)
-        if not _is_numeric(column):
+        values, missing = column.spell(), tuple(variable.codes)
+        if not _is_numeric(variable.column):
             return [_Typed(column.name, column.label, values, labels, missing)]
         numbered, codes = {int(key): labels[key] for key in labels}, tuple(map(int, missing))
         return [_Typed(column.name, column.label, values.cast(pa.int32()), numbered, codes)]
 
     of_numbers = {float(k): text for k, text in labels.items() if k not in column.levels}
     typed = [_Typed(column.name, column.label, column.typed(), of_numbers)]
-    if column.codes is not None and (column.codes >= 0).any():
+    if variable.codes:
+        codes_held = np.full(len(column), BLANK) if column.codes is None else column.codes
         name = f"{column.name}_code"
         while name in table:
             name += "_code"
-        reasons = CategoryColumn(name=name, codes=column.codes, levels=column.levels).spell()
+        reasons = CategoryColumn(name=name, codes=codes_held, levels=column.levels).spell()
         of_codes = {code: text for code, text in labels.items() if code in column.levels}
         typed.append(_Typed(name, f"Why {column.name} has no value", reasons, of_codes))
     return typed
 
 
-def _parquet(columns: dict[str, _Typed], mark: str) -> bytes:
+def _parquet(parts: Iterator[_Columns], mark: str) -> Iterator[bytes]:
     import pyarrow.parquet as parquet
 
+    first, buffer = next(parts), io.BytesIO()
     fields = [
         pa.field(name, typed.values.type).with_metadata(
             {"label": typed.label, "value_labels": json.dumps(typed.labels)}
         )
-        for name, typed in columns.items()
+        for name, typed in first.items()
     ]
     schema = pa.schema(fields, metadata={"synthetic": mark})
-    buffer = io.BytesIO()
-    parquet.write_table(pa.table([t.values for t in columns.values()], schema=schema), buffer)
-    return buffer.getvalue()
+    with parquet.ParquetWriter(buffer, schema) as writer:
+        for columns in chain([first], parts):
+            writer.write_table(pa.table([t.values for t in columns.values()], schema=schema))
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()
 
 
-def _frame(columns: dict[str, _Typed]) -> Any:
+def _whole(
+    write: Callable[[_Columns, str], bytes],
+) -> Callable[[Iterator[_Columns], str], Iterator[bytes]]:
+    """For the libraries that need all of a file in memory."""
+
+    def writer(parts: Iterator[_Columns], mark: str) -> Iterator[bytes]:
+        every = list(parts)
+        joined = {
+            name: replace(typed, values=pa.chunked_array([part[name].values for part in every]))
+            for name, typed in every[0].items()
+        }
+        yield write(joined, mark)
+
+    return writer
+
+
+def _frame(columns: _Columns) -> Any:
     arrays = {
         name: typed.values.fill_null("") if typed.values.type == pa.string() else typed.values
         for name, typed in columns.items()
@@ -144,7 +176,7 @@ def _frame(columns: dict[str, _Typed]) -> Any:
     return pa.table(arrays).to_pandas(timestamp_as_object=True)
 
 
-def _variable_labels(columns: dict[str, _Typed], longest: int) -> dict[str, str]:
+def _variable_labels(columns: _Columns, longest: int) -> dict[str, str]:
     """A renamed column without a label is labelled with its real name."""
     labels = {name: t.label or t.name * (t.name != name) for name, t in columns.items()}
     return {name: _clip(label, longest) for name, label in labels.items()}
@@ -154,7 +186,7 @@ def _clip(text: str, longest: int) -> str:
     return text.encode()[:longest].decode(errors="ignore")
 
 
-def _stata(columns: dict[str, _Typed], mark: str) -> bytes:
+def _stata(columns: _Columns, mark: str) -> bytes:
     frame = _frame(columns)
     dates = {
         name: "td" if typed.values.type == pa.date32() else "tc"
@@ -180,7 +212,7 @@ def _stata(columns: dict[str, _Typed], mark: str) -> bytes:
     return buffer.getvalue()
 
 
-def _spss(columns: dict[str, _Typed], mark: str) -> bytes:
+def _spss(columns: _Columns, mark: str) -> bytes:
     labels = {
         name: {value: _clip(text, 120) for value, text in typed.labels.items()}
         for name, typed in columns.items()
@@ -203,16 +235,15 @@ def sas_formats(variables: Sequence[Variable]) -> bytes | None:
     rows = [
         (f"{names[variable.name]}F", "N" if _is_numeric(variable.column) else "C", value, label)
         for variable in variables
-        for value in variable.shares
-        if (label := variable.label_of(value))
-        and not (isinstance(variable.column, NumberColumn) and value in variable.codes)
+        for value, label in variable.value_labels.items()
+        if not (isinstance(variable.column, NumberColumn) and value in variable.codes)
     ]
     headings = zip(("FMTNAME", "TYPE", "START", "LABEL"), zip(*rows, strict=True), strict=False)
     columns = {name: _Typed(name, "", pa.array(values)) for name, values in headings}
     return _sas(columns, "Value labels", "FORMATS") if rows else None
 
 
-def _sas(columns: dict[str, _Typed], mark: str, name: str = "SYNTHETIC") -> bytes:
+def _sas(columns: _Columns, mark: str, name: str = "SYNTHETIC") -> bytes:
     data = _readstat(
         "write_xport", columns, file_label=mark, table_name=name, file_format_version=8
     )
@@ -220,7 +251,7 @@ def _sas(columns: dict[str, _Typed], mark: str, name: str = "SYNTHETIC") -> byte
     return header + data[560:]
 
 
-def _readstat(writer: str, columns: dict[str, _Typed], **options: Any) -> bytes:
+def _readstat(writer: str, columns: _Columns, **options: Any) -> bytes:
     import pyreadstat
 
     with tempfile.TemporaryDirectory() as folder:  # the library writes only to a path
@@ -233,7 +264,7 @@ def _readstat(writer: str, columns: dict[str, _Typed], **options: Any) -> bytes:
 
 FORMATS = {
     FileFormat.PARQUET: Format("Parquet readers", "parquet", "parquet", None, _parquet),
-    FileFormat.STATA: Format("Stata", "stata", "dta", 32, _stata),
-    FileFormat.SPSS: Format("SPSS", "spss", "sav", 64, _spss),
-    FileFormat.SAS: Format("SAS", "sas", "xpt", 32, _sas),
+    FileFormat.STATA: Format("Stata", "stata", "dta", 32, _whole(_stata)),
+    FileFormat.SPSS: Format("SPSS", "spss", "sav", 64, _whole(_spss)),
+    FileFormat.SAS: Format("SAS", "sas", "xpt", 32, _whole(_sas)),
 }

@@ -20,6 +20,7 @@ class Variable:
         self._tallies: dict[tuple[str, ...], np.ndarray] = {}
         self._numbers: Counter[float] | None = Counter()
         self._moments: list[tuple[int, float, float, float, float]] = []
+        self._labelled: set[str] = set()
         self.cells = 0
         self.empty = 0
 
@@ -37,6 +38,8 @@ class Variable:
             numbers = column.values[~np.isnan(column.values)]
             self._add_numbers(numbers)
             held += len(numbers)
+            if column.value_labels:
+                self._labelled |= column.value_labels.keys() & self._spell(np.unique(numbers))
         self.empty += len(column) - held
 
     @cached_property
@@ -73,6 +76,11 @@ class Variable:
             counts = {text: self._numbers[number] for text, number in listed} | counts
         return {value: count / self.cells for value, count in counts.items()}
 
+    @property
+    def value_labels(self) -> dict[str, str]:
+        held = self._labelled | set(+self._counts)
+        return {value: text for value, text in self.column.value_labels.items() if value in held}
+
     def label_of(self, value: str) -> str:
         return self.column.value_labels.get(value, "")
 
@@ -101,7 +109,7 @@ class Variable:
             else:
                 self._numbers.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
-    def _spell(self, numbers: list[float]) -> list[str]:
+    def _spell(self, numbers: list[float] | np.ndarray) -> list[str]:
         assert isinstance(self.column, NumberColumn)
         return self.column.spell_numbers(np.array(numbers)).to_pylist()
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
 from itertools import product
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..evaluate.fitness import fitness_sheet
@@ -125,7 +126,6 @@ def _write_data(
     formats: list[Format],
     design: DesignRecord,
 ) -> tuple[list[dict[str, Any]], list[Variable]]:
-    """CSV is streamed. The other formats' libraries need one whole file in memory."""
     files: list[dict[str, Any]] = []
     variables: dict[str, Variable] = {}
     csv = CsvWriter()
@@ -140,15 +140,15 @@ def _write_data(
             yield part
 
     for (imputation, synthesis), name in stored.items():
-        stem = f"synthetic_i{imputation}_s{synthesis}"
-        path = f"data/{stem}.csv"
+        path = f"data/synthetic_i{imputation}_s{synthesis}.csv"
         entry = {"path": path, "imputation": imputation, "synthesis": synthesis, "rows": 0}
         entry["sha256"] = folder.write(path, csv.chunks(counted(run.table_parts(name), entry)))
         files.append(entry)
-        for other in formats:
-            content = other.write(run.load_table(name), PARTLY if design.rule == "single" else MARK)
-            folder.write(f"{other.folder}/{stem}.{other.extension}", content)
-    return files, list(variables.values())
+    described, mark = list(variables.values()), PARTLY if design.rule == "single" else MARK
+    for other, (entry, name) in product(formats, zip(files, stored.values(), strict=True)):
+        path = f"{other.folder}/{PurePosixPath(entry['path']).stem}.{other.extension}"
+        folder.write(path, other.chunks(run.table_parts(name), described, mark))
+    return files, described
 
 
 def _manifest(

@@ -99,7 +99,7 @@ class Facts:
                 codes = {code: n for code, n in zip(column.levels, held, strict=True) if n}
             if self.distinct:
                 bars = self._number_bars(column)
-                spread = column.spell_numbers(self.quantiles([0, 0.5, 1])).to_pylist()
+                spread = _briefly(column, self.quantiles([0, 0.5, 1]))
             bars += [self._bar(code, count) for code, count in codes.items()]
         return ColumnProfile(
             name=self.name,
@@ -157,10 +157,15 @@ class Facts:
         counts = np.bincount(bins, self.counts).astype(int)
         starts = low + step * np.arange(len(counts))
         starts[0] = self.numbers[0]
-        if column.decimals is None and not column.date_format:
-            starts = np.array([float(f"{start:.4g}") for start in starts])
-        labels = column.spell_numbers(starts).to_pylist()
+        labels = _briefly(column, starts)
         return [Bar(label=f"from {at}", count=n) for at, n in zip(labels, counts, strict=True)]
+
+
+def _briefly(column: NumberColumn, numbers: np.ndarray) -> list[str]:
+    """As the file spells them, but with no more than five figures of an unrounded number."""
+    if column.decimals is None and not column.date_format:
+        numbers = np.array([float(f"{number:.5g}") for number in numbers])
+    return column.spell_numbers(numbers).to_pylist()
 
 
 def type_of(column: Column) -> ColumnType:

@@ -42,8 +42,20 @@ def held(series):
     return [None if pd.isna(value) or value == "" else value for value in series]
 
 
+def described():
+    variables = [Variable(column) for column in TABLE]
+    for variable in variables:
+        variable.add(TABLE[variable.name])
+    return variables
+
+
+def written(kind, parts=([0], [1, 2])):
+    tables = (TABLE.take(np.array(rows)) for rows in parts)
+    return io.BytesIO(b"".join(FORMATS[kind].chunks(tables, described(), MARK)))
+
+
 def read_back(kind):
-    stream = io.BytesIO(FORMATS[kind].write(TABLE, MARK))
+    stream = written(kind)
     return READERS[kind](stream, **{"user_missing": True} if kind == "spss" else {})
 
 
@@ -78,21 +90,23 @@ def test_spss_is_told_the_missing_codes():
 
 
 def test_sas_gets_its_value_labels_as_a_table():
-    variables = [Variable(column) for column in TABLE]
-    for variable in variables:
-        variable.add(TABLE[variable.name])
+    variables = described()
     frame, _ = pyreadstat.read_xport(io.BytesIO(sas_formats(variables)))
     assert frame.values.tolist() == [["raceF", "N", code, RACES[code]] for code in "129"]
     assert sas_formats(variables[:2]) is None
 
 
 def test_parquet_keeps_names_types_and_labels():
-    table = parquet.read_table(io.BytesIO(FORMATS["parquet"].write(TABLE, MARK)))
+    table = parquet.read_table(written("parquet"))
     assert table["school"].to_pylist() == ["007", "012", None]
     assert table["born"].to_pylist()[0] == date(2011, 2, 3)
     assert f"{LONG}_2" in table.column_names
     assert table.schema.field("race").metadata[b"label"] == b"Race of the student"
     assert table.schema.metadata[b"synthetic"] == MARK.encode()
+
+
+def test_a_file_that_holds_no_code_has_the_same_columns_as_the_others():
+    assert parquet.read_schema(written("parquet", [[0]])) == parquet.read_schema(written("parquet"))
 
 
 def test_names_stay_distinct_and_legal():

@@ -86,6 +86,7 @@ def test_the_documents_say_what_was_done(contents):
     assert "| school | group |" in methods
     assert "| score | synthesised |" in methods
     assert "outside data joined later" in methods.split("not preserved")[1]
+    assert b"The same in every row: 04." in contents["CODEBOOK.md"]
     assert b"\\<b\\>x\\</b\\>" in contents["CODEBOOK.md"]
 
 
