@@ -3,6 +3,7 @@
 from threadpoolctl import threadpool_limits
 
 from ..evaluate import evaluate_run
+from ..memory import reusing_memory
 from ..package import write_package
 from ..panel.nest import PanelNest, plan_panel
 from ..privacy import steps as private
@@ -15,7 +16,7 @@ from .steps import Progress, Stage
 def run_step(name: str, run: Run, progress: Progress) -> None:
     """Steps share the cores, and one BLAS thread gives the same bytes on any number of them."""
     kind, _, number = name.partition("-")
-    with threadpool_limits(1):
+    with threadpool_limits(1), reusing_memory():
         match kind:
             case _ if run.spec.privacy and kind in private.STEPS:
                 private.run_private_step(run, kind, number)

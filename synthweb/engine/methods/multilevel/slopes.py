@@ -14,12 +14,15 @@ def varying_features(x: np.ndarray, residuals: np.ndarray, groups: Groups) -> np
     """The features whose within-group slope clearly varies between groups."""
     if np.count_nonzero(groups.sizes > 1) < FEWEST_GROUPS or not len(x):
         return np.arange(0)
-    centred = _within(x, groups)
-    products = centred * _within(residuals, groups)
-    # Products of different people's scores: their mean is zero whatever the spread of each.
-    own = groups.sums(np.square(products))
-    excess = (groups.sums(products) ** 2 - own).sum(axis=1)
-    error = np.sqrt(2 * (own**2).sum(axis=1)) + 1e-6
+    residuals = _within(residuals, groups)
+    excess, error = np.empty((2, len(x)))
+    # One feature at a time stays in the processor's cache.
+    for position, feature in enumerate(x):
+        products = _within(feature, groups) * residuals
+        # Products of different people's scores: their mean is zero whatever the spread of each.
+        own = groups.sums(np.square(products))
+        excess[position] = (groups.sums(products) ** 2 - own).sum()
+        error[position] = np.sqrt(2 * own @ own) + 1e-6
     best = np.argsort(-excess / error, kind="stable")[:MOST_SLOPES]
     return best[excess[best] > EVIDENCE_Z * error[best]]
 
