@@ -17,11 +17,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from synthweb.engine.inference import combine
-from synthweb.engine.pipeline.execute import run_step
+from synthweb.engine.panel.nest import PanelNest
 from synthweb.engine.pipeline.local import run_locally
-from synthweb.engine.pipeline.run import Run
+from synthweb.engine.pipeline.run import Run, SyntheticFile
 from synthweb.engine.pipeline.steps import Stage
 from synthweb.engine.pipeline.store import Store
 from synthweb.engine.plan.summary import DesignRecord
@@ -45,6 +46,17 @@ class Setting:
 
 
 SETTINGS = {"A": Setting(4, 4), "B": Setting(0.5, 7.5), "omitted": Setting(3, 4, omitted=1)}
+
+
+class Unsaved(Run):
+    """Writing and reading the files would take a third of the time."""
+
+    def __init__(self, spec: Spec, seed: int, store: Store) -> None:
+        super().__init__(spec, seed, store)
+        self.tables: list[Table] = []
+
+    def save_file(self, file: SyntheticFile, *, control: bool = False) -> None:
+        self.tables.append(file.table)
 
 
 def simulate(setting: Setting, rng: np.random.Generator, people: int = PEOPLE) -> pd.DataFrame:
@@ -75,9 +87,9 @@ def one_run(setting: str, rows: list[str], seed: int) -> Iterator[dict]:
             spec, kind = spec_of(row), row == "default"
             if kind not in stores:
                 stores[kind] = run_locally(kernel, spec, seed, skip=set(Stage) - {Stage.PLAN}).store
-            run = Run(spec, seed, stores[kind])
-            run_step("nest-1", run, lambda stage, done: None)
-            files, design = [file.table for file in run.files()], run.summary.design
+            run = Unsaved(spec, seed, stores[kind])
+            PanelNest(run, 1, False, lambda stage, done: None).make()
+            files, design = run.tables, run.summary.design
         yield {"setting": setting, "row": row, "seed": seed} | pooled(files, design)
 
 
@@ -130,6 +142,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--log", type=Path, help="keeps each run's results, to resume from")
     options = parser.parse_args()
+    threadpool_limits(1)
     log = options.log
     results = list(map(json.loads, log.read_text().splitlines())) if log and log.exists() else []
     done = {(each["setting"], each["row"], each["seed"]) for each in results}

@@ -159,7 +159,8 @@ class Change:
 
 
 def correlation(first: np.ndarray, second: np.ndarray) -> float:
-    first, second = first - first.mean(), second - second.mean()
+    # What is left of a constant is rounding error.
+    first, second = ((values - values.mean()).round(12) for values in (first, second))
     return first @ second / np.sqrt((first @ first) * (second @ second))
 
 
