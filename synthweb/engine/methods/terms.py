@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .bends import find_bends, ramps
 from .contract import Predictors
 from .selection import choose_features, spaced
 
@@ -19,13 +20,6 @@ PRODUCT_SAMPLE = 30_000
 PRODUCT_Z = 4.0
 # Products of unbounded features would extrapolate wildly.
 PRODUCT_RANGE = 2.5
-MOST_BENDS = 2
-BEND_SAMPLE = 8_000
-BEND_BINS = 16
-# A feature bends if its bins' residuals have this chi-square, and explain this share of them all.
-BEND_EVIDENCE, BEND_SHARE = 60, 0.012
-KNOT_SHARES = np.array([0.002, 0.03, 0.07, 0.12, 0.19, 0.28, 0.45, 0.65, 0.82, 0.94, 0.998])
-PEOPLE_BETWEEN_KNOTS = 30
 
 
 @dataclass(frozen=True)
@@ -74,7 +68,7 @@ class Terms:
             x = x.copy()
             for position, centre, spread in self.zooms:
                 x[position] = ((x[position] - centre) / spread).clip(-WIDEST_ZOOMED, WIDEST_ZOOMED)
-        more = [_ramps(x[feature], knots) for feature, knots in self.bends]
+        more = [ramps(x[feature], knots) for feature, knots in self.bends]
         if self.products:
             left, right = np.array(self.products).T
             more.append(_bounded(x[left]) * _bounded(x[right]))
@@ -92,7 +86,7 @@ class Terms:
         best = np.argsort(-strength, axis=None, kind="stable")[:MOST_PRODUCTS]
         best = best[strength.flat[best] > PRODUCT_Z**2]
         products = tuple(divmod(int(flat), len(x)) for flat in best)
-        return replace(self, products=products, bends=_bends(x, residuals))
+        return replace(self, products=products, bends=find_bends(x, residuals))
 
 
 def _centre_and_spread(values: np.ndarray, minimum: int) -> tuple[float, float]:
@@ -100,35 +94,6 @@ def _centre_and_spread(values: np.ndarray, minimum: int) -> tuple[float, float]:
     centre = float(np.median(values))
     varied = np.count_nonzero(values != centre) >= minimum
     return centre, float(values.std(dtype=float)) if varied else 0.0
-
-
-def _bends(x: np.ndarray, residuals: np.ndarray) -> tuple[tuple[int, np.ndarray], ...]:
-    """The features along which the residuals wander most, each with the knots of a broken line."""
-    sample = spaced(len(residuals), BEND_SAMPLE)
-    x, residuals = np.ascontiguousarray(x[:, sample]), residuals[sample]
-    lows, highs = x.min(axis=1), x.max(axis=1)
-    evidence, squares = np.zeros(len(x)), residuals**2
-    for feature in np.flatnonzero((highs > lows) & ((lows != 0) | (highs != 1))):
-        scale = (BEND_BINS - 0.01) / (highs[feature] - lows[feature])
-        bins = ((x[feature] - lows[feature]) * scale).astype(np.intp)
-        noise = np.bincount(bins, squares) + 5 * squares.mean() + 1e-12
-        evidence[feature] = (np.bincount(bins, residuals) ** 2 / noise).sum()
-    bar = max(BEND_EVIDENCE, BEND_SHARE * len(residuals))
-    best = np.argsort(-evidence, kind="stable")[:MOST_BENDS]
-    return tuple((int(feature), _knots(x[feature])) for feature in best[evidence[best] > bar])
-
-
-def _knots(values: np.ndarray) -> np.ndarray:
-    ranks = [0]
-    for rank in (KNOT_SHARES * len(values)).astype(int):
-        if rank - ranks[-1] >= PEOPLE_BETWEEN_KNOTS:
-            ranks.append(rank)
-    return np.unique(np.sort(values)[ranks])
-
-
-def _ramps(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """One term for each stretch between knots, rising across it from 0 to 1."""
-    return np.clip((values - knots[:-1, None]) / np.diff(knots)[:, None], 0, 1)
 
 
 def _bounded(x: np.ndarray) -> np.ndarray:

@@ -147,3 +147,17 @@ def test_a_column_of_infants_follows_their_ages_though_these_span_little_of_the_
     real = pd.DataFrame({"months": months, "head": head})
     for file in files_of(real):
         assert file.months.corr(file["head"]) == pytest.approx(real.corr().iat[0, 1], abs=0.1)
+
+
+def test_a_large_group_keeps_its_shape_and_a_jump_stays_sharp():
+    rng = np.random.default_rng(8)
+    area = np.repeat(np.arange(8), 900)
+    student = (area == 0) & (rng.random(len(area)) < 0.4)
+    age = np.where(student, rng.integers(18, 22, len(area)), rng.integers(0, 90, len(area)))
+    hall = rng.random(len(area)) < np.where((age >= 18) & (age < 22), 0.6, 0.02)
+    real = pd.DataFrame({"area": [f"A{code}" for code in area], "age": age, "hall": hall})
+    for file in files_of(real, groups=["area"]):
+        assert file.age[file.area == "A0"].between(15, 24).mean() > 0.35
+        assert file.hall[file.age.between(18, 21)].astype(bool).mean() == pytest.approx(
+            0.6, abs=0.1
+        )

@@ -59,22 +59,3 @@ def leaf_offsets(leaf: np.ndarray, residuals: np.ndarray, count: int) -> np.ndar
     noise = residuals.var()
     signal = ((sums**2 / np.maximum(sizes, 1)).sum() - noise * np.count_nonzero(sizes)) / len(leaf)
     return sums / (sizes + noise / signal) if signal > 0 and noise > 0 else np.zeros(count)
-
-
-class Donors:
-    """Residuals to draw from, centred within each leaf and scaled to the given variance."""
-
-    def __init__(
-        self, leaf: np.ndarray, residuals: np.ndarray, count: int, variance: float
-    ) -> None:
-        sizes = np.bincount(leaf, minlength=count)
-        centred = residuals - (np.bincount(leaf, residuals, count) / np.maximum(sizes, 1))[leaf]
-        order = np.argsort(leaf.astype(np.int16), kind="stable")
-        self._residuals = centred[order] * np.sqrt(variance / max(centred.var(), 1e-12))
-        # A leaf that has emptied since the tree was grown draws from everyone.
-        self._starts = np.where(sizes > 1, np.cumsum(sizes) - sizes, 0)
-        self._sizes = np.where(sizes > 1, sizes, len(leaf))
-
-    def draw(self, leaf: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        within = (rng.random(len(leaf)) * self._sizes[leaf]).astype(np.intp)
-        return self._residuals[self._starts[leaf] + within]

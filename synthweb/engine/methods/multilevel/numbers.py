@@ -7,7 +7,8 @@ from ..contract import NumberModel, NumberTarget, Options, Predictors
 from ..mixed import MixedSystem, Solution, predict
 from ..steering import Evidence, SteeredEffects
 from ..terms import Terms
-from .leaves import Donors, Leaves, leaf_offsets
+from .leaves import Leaves, leaf_offsets
+from .residuals import Residuals, shaped_groups
 from .slopes import Slope, varying_features
 
 PRIOR_PRECISION = 1 / 3**2
@@ -87,7 +88,11 @@ class MultilevelNumber:
             options,
         )
         explained = min(sum(slope.explained for slope in self._slopes), 0.9 * noise)
-        self._donors = Donors(leaf, residuals, self._leaves.count, noise - explained)
+        people = np.minimum(target.people, groups.sums(target.observed))
+        shaped = shaped_groups(people, options.minimum) & (not options.proper)
+        self._residuals = Residuals(
+            leaf, residuals, self._leaves.count, noise - explained, groups, shaped
+        )
         if not options.proper:
             self._calibration = NumberCalibration(target, fixed, groups)
 
@@ -99,7 +104,7 @@ class MultilevelNumber:
         fixed = predict(x, context, groups, self._coefficients)
         effects = groups.spread(self._effects.draw(groups, context, fixed, rng))
         # The leaves flatter their own rows, so calibrating on them would steepen every slope.
-        noise = self._offsets[leaf] + self._donors.draw(leaf, rng)
+        noise = self._offsets[leaf] + self._residuals.draw(leaf, groups, rng)
         for feature, slope in zip(self._varying, self._slopes, strict=True):
             noise += slope.draw(x[feature], groups, rng, proper=self._proper)
         if self._proper:
