@@ -42,7 +42,7 @@ def verified_files(release: Release) -> dict[str, StoredFile]:
 def _is_whole(file: StoredFile) -> bool:
     try:
         with open_file(file) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest() == file.sha256  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest() == file.sha256  # type: ignore[call-overload]
     except DamagedFile:
         return False
 

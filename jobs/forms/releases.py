@@ -8,7 +8,7 @@ from .widgets import paragraph
 
 
 class GrantForm(forms.Form):
-    researcher = forms.ModelChoiceField(None, empty_label="Choose a researcher")
+    researcher: forms.Field = forms.ModelChoiceField(None, empty_label="Choose a researcher")
 
     def __init__(self, data: Any, *, release: Release) -> None:
         super().__init__(data)
@@ -21,7 +21,9 @@ class GrantForm(forms.Form):
 
 
 class SupersedeForm(forms.Form):
-    successor = forms.ModelChoiceField(None, label="Release that takes its place", empty_label=None)
+    successor: forms.Field = forms.ModelChoiceField(
+        None, label="Release that takes its place", empty_label=None
+    )
 
     def __init__(self, data: Any, *, release: Release) -> None:
         super().__init__(data)

@@ -25,8 +25,8 @@ class DecisionForm(forms.Form):
         widget=paragraph(),
         help_text="Needed only to approve. Say why the risk is acceptable.",
     )
-    supersedes = forms.ModelChoiceField(
-        None, label="It takes the place of", required=False, empty_label="No earlier release"
+    supersedes: forms.Field = forms.ModelChoiceField(
+        None, label="Earlier release that it replaces", required=False, empty_label="None"
     )
 
     def __init__(self, data: Any, *, run: Run, seen: str, blocked: bool) -> None:

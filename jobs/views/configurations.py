@@ -102,7 +102,7 @@ def import_spec(request: HttpRequest, pk: UUID) -> HttpResponse:
                 raise InputError("That file is too large to be a spec. Is it the data file?")
             spec = parse_spec(parse_settings(file.read(), file.name))
         except InputError as error:
-            form.add_error("file", [problem.message for problem in error.problems])  # type: ignore[arg-type]
+            form.add_error("file", [problem.message for problem in error.problems])
         else:
             name = PurePath(file.name).stem
             saved = save_configuration(actor=actor(request), dataset=dataset, name=name, spec=spec)

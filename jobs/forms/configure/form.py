@@ -107,7 +107,7 @@ class ConfigurePage:
                 self.spec = parse_spec(settings)
                 return
             except InputError as error:
-                section.add_error(None, [problem.message for problem in error.problems])  # type: ignore[arg-type]
+                section.add_error(None, [problem.message for problem in error.problems])
         self._invalid[type(section)] = section
         for name, messages in section.errors.items():
             label = f"{section[name].label}: " if name in section.fields else ""
