@@ -1,6 +1,9 @@
 """How far a job has come, by stage, and how long it still needs."""
 
 from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils import timezone
 
 from .models import Job, Step
 from .states import JobState, StepState
@@ -18,6 +21,8 @@ STAGE_LABELS = {
 }
 # Before this share of the work is done, its pace says little.
 ENOUGH_TO_ESTIMATE = 0.05
+# Longer than a worker takes to start.
+OVERDUE = timedelta(seconds=45)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Progress:
     percent: int
     stages: list[Stage]
     seconds_left: float | None
+    why_waiting: str = ""
 
     @property
     def time_left(self) -> str:
@@ -53,7 +59,17 @@ def progress_of(job: Job) -> Progress:
         Stage(STAGE_LABELS.get(name, name.capitalize()), int(100 * _share(own)), _state(own))
         for name, own in by_stage.items()
     ]
-    return Progress(int(100 * _share(steps)), stages, _seconds_left(job, steps))
+    return Progress(int(100 * _share(steps)), stages, _seconds_left(job, steps), _why_waiting(job))
+
+
+def _why_waiting(job: Job) -> str:
+    if job.state != JobState.QUEUED:
+        return ""
+    if Step.objects.filter(state=StepState.RUNNING).exists():
+        return "The workers are busy with other jobs."
+    if timezone.now() > job.due_at + OVERDUE:
+        return "No worker seems to be running. Tell your operator."
+    return ""
 
 
 def _share(steps: list[Step]) -> float:

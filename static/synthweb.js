@@ -30,10 +30,17 @@ addEventListener("beforeprint", () => {
   });
 });
 
-// htmx is silent when a request fails.
+// htmx is silent when a request fails. The server's error page, if it sent one, names the cause.
+const NO_ANSWER = "The server did not answer. Check your connection, and reload the page if this stays.";
 for (const name of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(name, () => (document.getElementById("offline").hidden = false));
+  document.addEventListener(name, ({ detail }) => {
+    const page = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+    const [heading, reason] = page.querySelectorAll("main h1, main h1 + p");
+    const notice = document.getElementById("trouble");
+    notice.textContent = reason ? `${heading.textContent}. ${reason.textContent}` : NO_ANSWER;
+    notice.hidden = false;
+  });
 }
 document.addEventListener("htmx:afterRequest", (event) => {
-  if (event.detail.successful) document.getElementById("offline").hidden = true;
+  if (event.detail.successful) document.getElementById("trouble").hidden = true;
 });

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from jobs.actions.runs import start_run
@@ -33,6 +35,17 @@ def test_the_estimate_follows_the_pace_and_the_number_of_workers(job):
         ("running", 50),
         ("waiting", 0),
     ]
+
+
+def test_a_long_wait_is_explained(job, steward):
+    assert not progress_of(job).why_waiting
+
+    job.due_at -= timedelta(minutes=10)
+    assert "No worker seems to be running" in progress_of(job).why_waiting
+
+    other = start_run(actor=steward, configuration=job.run.configuration).job
+    other.steps.filter(name="plan").update(state="running")
+    assert "busy with other jobs" in progress_of(job).why_waiting
 
 
 @pytest.mark.parametrize(
