@@ -55,8 +55,10 @@ ADMIN_LINKS = [
     Link("Accounts", "people"),
     Link("Whole audit log", "audit"),
 ]
-ACCOUNT_LINKS = [
+RESEARCHER_LINKS = [
     Link("Your releases", "portal", _researcher, also=("tokens",)),
+]
+ACCOUNT_LINKS = [
     Link("Your account", "account"),
 ]
 

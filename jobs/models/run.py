@@ -100,9 +100,8 @@ class Run(Entity):
 
     @property
     def time_taken(self) -> str:
-        seconds = round(
-            ((self.job.finished_at or self.created_at) - self.created_at).total_seconds()
-        )
+        start = self.job.created_at
+        seconds = round(((self.job.finished_at or start) - start).total_seconds())
         return f"{seconds} s" if seconds < 120 else f"{round(seconds / 60):,} min"
 
     @property

@@ -60,7 +60,7 @@ def sidebar(context: RequestContext) -> dict[str, Any]:
     if not project and len(staffed) == 1:
         project = staffed[0].project
     links, is_staff = [], any(membership.project == project for membership in staffed)
-    if is_staff:
+    if project and is_staff:
         links = navigation.resolve(navigation.PROJECT_LINKS, request, project, project.pk)
         inside = {"release": "releases", "run": "runs", "dataset": "datasets"}
         section = next((view for name, view in inside.items() if context.get(name)), "")
@@ -75,6 +75,7 @@ def sidebar(context: RequestContext) -> dict[str, Any]:
         "project": project,
         "project_links": links,
         "admin_links": navigation.resolve(admin_links, request, user),
+        "researcher_links": navigation.resolve(navigation.RESEARCHER_LINKS, request, user),
         "account_links": navigation.resolve(navigation.ACCOUNT_LINKS, request, user),
         "reviews": bool(staffed),
         "waiting": permissions.runs_to_review(user).count() if staffed else 0,

@@ -11,7 +11,7 @@ from synthweb.engine.evaluate import Report
 from synthweb.engine.plan.summary import Event
 
 from ..actions.runs import start_run
-from ..charts import Table
+from ..charts import Chart, Table
 from ..dashboards.columns import distributions
 from ..dashboards.groups import groups
 from ..dashboards.view import Menus
@@ -67,11 +67,12 @@ def overview(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _at_a_glance(run: Run) -> list[Table]:
-    """The least faithful distribution, and the differences between groups."""
+    """The least faithful distribution, and how well each group keeps its average."""
     report = run.blobs.load(REPORT, Report)
-    worst, between = (section(report, Menus()).figures[:1] for section in (distributions, groups))
-    titled = (replace(chart, title=f"The least faithful column: {chart.title}") for chart in worst)
-    return [*titled, *between]
+    worst = distributions(report, Menus()).figures[:1]
+    titled = [replace(chart, title=f"The least faithful column: {chart.title}") for chart in worst]
+    of_groups = [each for each in groups(report, Menus()).figures if isinstance(each, Chart)]
+    return [*titled, *of_groups[-1:]]
 
 
 @require_safe
