@@ -90,6 +90,7 @@ def make_panel_plan(
     for name in sorted(courses, key=lambda name: _turn(draft.variables[name], courses[name])):
         draft.variables[name] = draft.variables.pop(name)
     find_structure(draft)
+    _drop_spans_of_recodes(draft, path_columns)
     for name in path_columns:
         draft.update(name, redrawn=0, depth=None, sources=())
     courses = {name: _settled(draft, name, course, layout) for name, course in courses.items()}
@@ -116,6 +117,18 @@ def _usable(spec: Spec, kernel: Table, rng: np.random.Generator) -> tuple[Table,
 def _turn(variable: Variable, course: Course) -> int:
     """Who a person is, then how old, their circumstances, and last what is measured of them."""
     return 0 if course.fixed else 1 if course.advances else 2 if variable.open < 0 else 3
+
+
+def _drop_spans_of_recodes(draft: Draft, path_columns: tuple[str, ...]) -> None:
+    """A column that follows from the path, as a stage of schooling does from the grade, cannot also
+    be held to what each school offers: where the two disagree, the path will not give way."""
+    recodes = (each.finding for each in draft.constraints if each.finding.kind == "recode")
+    followers = [set(finding.columns).difference(path_columns) for finding in recodes]
+    draft.constraints[:] = [
+        each
+        for each in draft.constraints
+        if each.finding.kind != "span" or set(each.finding.columns) not in followers
+    ]
 
 
 def _fill_from_other_waves(draft: Draft, name: str, course: Course, layout: Layout) -> None:

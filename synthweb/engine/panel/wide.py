@@ -146,10 +146,12 @@ class WaveByWave:
         """Fill the history slot with what a newcomer can have, and mark the rows of their model."""
         shared = () if self._course.by_wave else OTHER_SERIES
         terms = [t for t in self._terms if t.column != self._variable.name or t.kind in shared]
-        block.features.set_history(sheet.history.matrix(terms, block.rows))
         rows = new.copy()
         if key in self._in_company:
             rows[spaced(len(rows), COMPANY)] = True
+        x, at = np.zeros((len(terms), len(rows)), np.float32), np.flatnonzero(rows)
+        x[:, at] = sheet.history.matrix(terms, block.rows[at])
+        block.features.set_history(x)
         return rows
 
 

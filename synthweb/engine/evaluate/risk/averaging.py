@@ -73,7 +73,9 @@ def _difference(
     assert release.real is not None
     cells = Cells(study.real, names)
     changed = _changed_people(study.observed, release.real, cells, features)
-    groups = np.flatnonzero((changed > 0) & (changed < study.evidence.policy.small_group))
+    # In a panel, each person who joins or leaves brings several rows.
+    people = changed * cells.people / cells.sizes
+    groups = np.flatnonzero((changed > 0) & (people < study.evidence.policy.small_group))
     if not len(groups):
         return []
     sides = ([study.observed], [release.real], study.files, release.files)
