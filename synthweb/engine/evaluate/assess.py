@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..pipeline.run import Run
+from ..pipeline.run import REPORT, Run
 from ..spec.evidence import Analysis
 from .checks import Check
 from .fitness import grade_fitness
+from .panel.figures import PanelFigures
 from .panel.measure import measure_panel
-from .report import OVERVIEW, LaterAnalyses, Report
+from .report import OVERVIEW, LaterAnalyses, Report, Risk, Utility
 from .risk.identifiers import check_identifiers
 from .risk.measure import measure_risk
 from .study import Study
@@ -18,6 +19,8 @@ from .utility.alternatives import compare_alternatives
 from .utility.analyses import compare_analysis
 from .utility.figures import Breach
 from .utility.measure import measure_utility
+
+UTILITY, RISK = "evidence/utility.json", "evidence/risk.json"
 
 
 def assess(
@@ -35,6 +38,17 @@ def assess(
         more = [*more, *of_panel]
         utility = measure_utility(study, list(breaches), more, lambda done: progress(0.45 * done))
         risk = measure_risk(study, [identifiers, *more], lambda done: progress(0.45 + 0.5 * done))
+    return _report(study, utility, risk, panel, notes)
+
+
+def _report(
+    study: Study,
+    utility: Utility,
+    risk: Risk,
+    panel: PanelFigures | None = None,
+    notes: Iterable[str] = (),
+) -> Report:
+    with np.errstate(all="ignore"):
         alternatives = compare_alternatives(study, utility, risk.at_risk)
     report = Report(
         rows=study.real.rows,
@@ -52,8 +66,34 @@ def assess(
 
 
 def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
+    study = study_of_run(run)
+    report = assess(study, _identifiers(run, study), _breaches(run), (), progress)
+    run.save(OVERVIEW, report.overview)
+    progress(1)
+    return report
+
+
+def assess_part(run: Run, part: str, progress: Callable[[float], None]) -> None:
+    """The same report in three steps, of which utility and risk can run side by side."""
+    study = study_of_run(run)
+    with np.errstate(all="ignore"):
+        if part == "utility":
+            run.save(UTILITY, measure_utility(study, _breaches(run), [], progress))
+        elif part == "risk":
+            run.save(RISK, measure_risk(study, [_identifiers(run, study)], progress))
+        else:
+            report = _report(study, run.load(UTILITY, Utility), run.load(RISK, Risk))
+            run.save(REPORT, report)
+            run.save(OVERVIEW, report.overview)
+
+
+def _identifiers(run: Run, study: Study) -> Check:
+    return check_identifiers(real_identifiers(run), (file.table for file in study.files))
+
+
+def _breaches(run: Run) -> list[Breach]:
     logs = run.logs()
-    breaches = [
+    return [
         Breach(
             rule=finding.text,
             declared=finding.declared,
@@ -62,12 +102,6 @@ def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
         )
         for position, finding in enumerate(run.summary.findings)
     ]
-    study = study_of_run(run)
-    identifiers = check_identifiers(real_identifiers(run), (file.table for file in study.files))
-    report = assess(study, identifiers, breaches, (), progress)
-    run.save(OVERVIEW, report.overview)
-    progress(1)
-    return report
 
 
 def assess_analyses(

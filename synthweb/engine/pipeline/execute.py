@@ -3,6 +3,7 @@
 from threadpoolctl import threadpool_limits
 
 from ..evaluate import evaluate_run
+from ..evaluate.assess import assess_part
 from ..memory import reusing_memory
 from ..package import write_package
 from ..panel.nest import PanelNest, plan_panel
@@ -30,6 +31,8 @@ def run_step(name: str, run: Run, progress: Progress) -> None:
                 Nest(run, int(number), kind == "control", progress).make()
             case "evaluate":
                 run.save(REPORT, evaluate_run(run, lambda done: progress(Stage.EVALUATE, done)))
+            case "utility" | "risk" | "report":
+                assess_part(run, kind, lambda done: progress(Stage.EVALUATE, done))
             case "package":
                 write_package(run)
             case _:
