@@ -6,7 +6,7 @@ from kombu.transport import sqlalchemy
 
 
 class EmbeddedChannel(sqlalchemy.Channel):
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
         # kombu only hides a delivered message, so the file and each poll would grow for ever.
         self.session.query(self.message_cls).filter_by(visible=False).delete()
@@ -18,6 +18,6 @@ class EmbeddedTransport(sqlalchemy.Transport):
     Channel = EmbeddedChannel
     polling_interval = 0.2
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, **options: Any) -> None:
         # Celery acknowledges only between these waits, and takes no new message until it has.
-        super().drain_events(connection, self.polling_interval)
+        super().drain_events(connection, timeout=self.polling_interval)

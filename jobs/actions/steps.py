@@ -53,7 +53,8 @@ def heartbeat(step: Step) -> bool:
 def publish(step: Step, files: Mapping[str, StoredFile]) -> bool:
     """All of the step's output appears at once, or none of it does."""
     # A kind's `finish` may change the dataset, whose lock comes before the job's.
-    Dataset.objects.select_for_update(no_key=True).filter(pk__in=[step.job.dataset_id]).first()
+    if dataset := step.job.dataset_id:
+        Dataset.objects.select_for_update(no_key=True).filter(pk=dataset).first()
     job = _lock_job(step)
     done = {"state": StepState.DONE, "share_done": 1, "seconds": step.seconds, "activity": ""}
     if not job or not _held(step).update(**done):

@@ -20,7 +20,7 @@ class EncryptingUploadHandler(FileUploadHandler):
     chunk_size = CHUNK
 
     def handle_raw_input(
-        self, input_data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any
+        self, input_data: Any, META: Any, content_length: int, boundary: str, encoding: Any = None
     ) -> None:
         if content_length > settings.UPLOAD_LIMIT_BYTES + FORM_BYTES:
             raise RequestDataTooBig

@@ -1,7 +1,6 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
@@ -19,7 +18,7 @@ class User(AbstractBaseUser):
     is_administrator = models.BooleanField(default=False)
     wants_email = models.BooleanField(default=True)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager["User"]()
 
     USERNAME_FIELD = "email"
     EMAIL_FIELD = "email"
