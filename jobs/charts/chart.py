@@ -111,9 +111,14 @@ def label_axis(title: str, labels: Sequence[str], *, downwards: bool = False) ->
     return value_axis(title, "") | {
         "range": ends[::-1] if downwards else ends,
         "tickvals": list(range(len(labels))),
-        "ticktext": [plain(_shortened(str(label))) for label in labels],
+        "ticktext": [_tick(str(label)) for label in labels],
         "showgrid": False,
     }
+
+
+def _tick(label: str) -> str:
+    """A label may have a second line."""
+    return "<br>".join(plain(_shortened(line)) for line in label.split("\n", 1))
 
 
 def _shortened(label: str) -> str:

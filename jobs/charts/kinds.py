@@ -10,6 +10,7 @@ PATTERNS = ("", "/", ".", "x", "-", "|")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x")
 ROW_HEIGHT = 28
+TWO_LINES = 40
 
 
 @dataclass(frozen=True)
@@ -268,7 +269,8 @@ def _rule(axis: str, at: float | None) -> list[Json]:
 
 
 def _height(labels: Sequence[str], series: Sequence[Series]) -> int:
-    return 100 + len(labels) * max(ROW_HEIGHT, 17 * len(series))
+    rows = TWO_LINES if any("\n" in label for label in labels) else ROW_HEIGHT
+    return 100 + len(labels) * max(rows, 17 * len(series))
 
 
 def _nth(styles: Sequence[str], n: int) -> str:

@@ -69,7 +69,7 @@ def _attacks(attacks: list[Attack]) -> list[Table]:
     worst = ranked[:MOST_PLOTTED]
     chart = intervals(
         "How much better each attack does on members than on people held out",
-        [f"{CHECKS[attack.check].title} ({subject(attack)})" for attack in worst],
+        [f"{CHECKS[attack.check].title}\n({subject(attack)})" for attack in worst],
         [with_noise("Excess", ((attack.excess, attack.noise) for attack in worst))],
         label="Attack",
         value="Excess success",

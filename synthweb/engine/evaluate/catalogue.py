@@ -26,8 +26,8 @@ class Definition:
     def show(self, value: float | None) -> str:
         if value is None:
             return "\N{EN DASH}"
-        formats = {"sd": "{:.3f} SD", "share": "{:.1%}", "ratio": "{:.2f}", "count": "{:,.0f}"}
-        return formats.get(self.unit, "{:.3f}").format(value)
+        formats = {"sd": "{:.3f} SD", "share": "{:z.1%}", "ratio": "{:.2f}", "count": "{:,.0f}"}
+        return formats.get(self.unit, "{:z.3f}").format(value)
 
 
 _EXCESS = "The excess is (rate for members - rate for the held out) / (1 - rate for the held out)."

@@ -14,6 +14,8 @@ from .catalogue import ALARMS, CHECKS, RISK, Definition, threshold_of
 # The chance that noise alone puts one check's interval above the truth. With some fifteen checks
 # of each kind, a release that sits exactly on every threshold would still rarely fail.
 FALSE_ALARM = 0.0025
+# The same chance for a suspicion, which can only warn.
+SUSPICION = 0.01
 
 
 class Status(StrEnum):
@@ -39,7 +41,7 @@ class Check(Record):
     warn: float | None = None
     fail: float | None = None
     columns: tuple[str, ...] = ()
-    # Two standard errors above what a sound release shows, if not enough to fail on.
+    # Unlikely for a sound release, if not unlikely enough to fail on.
     suspect: bool = False
 
     @property
@@ -93,8 +95,8 @@ class Reading:
     allowance: float = 0
 
 
-def critical_value(comparisons: int) -> float:
-    return NormalDist().inv_cdf(1 - FALSE_ALARM / max(comparisons, 1))
+def critical_value(comparisons: int, chance: float = FALSE_ALARM) -> float:
+    return NormalDist().inv_cdf(1 - chance / max(comparisons, 1))
 
 
 def worst(name: str, readings: Iterable[Reading]) -> Check | None:
@@ -105,10 +107,9 @@ def worst(name: str, readings: Iterable[Reading]) -> Check | None:
     z = critical_value(len(usable))
 
     def rank(reading: Reading) -> tuple[float, float]:
-        """If noise explains them all: a distortion's most surprising, an attack's most certain."""
+        """If noise explains them all, the most surprising."""
         excess = reading.value - reading.allowance
-        low = excess - z * reading.noise
-        return max(low, 0), low if name in RISK else excess / (reading.noise or 1)
+        return max(excess - z * reading.noise, 0), excess / (reading.noise or 1)
 
     top = max(usable, key=rank)
     low, high = top.value - top.allowance - z * top.noise, top.value + z * top.noise
@@ -123,7 +124,9 @@ def worst(name: str, readings: Iterable[Reading]) -> Check | None:
         low=min(max(low, 0), top.value),
         high=high,
         columns=top.columns,
-        suspect=bool(top.value - top.allowance > 2 * top.noise),
+        suspect=bool(
+            top.value - top.allowance > critical_value(len(usable), SUSPICION) * top.noise
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from synthweb.engine.pipeline.run import KERNEL, PROFILE, SyntheticFile
 from synthweb.engine.plan.problems import find_problems
 from synthweb.engine.profile import Profile
 from synthweb.engine.spec.evidence import Policy
-from tests.support.evidence import check, pupil_spec, pupils
+from tests.support.evidence import check, evaluate, pupil_spec, pupils
 
 REAL = pupils(1, 1500, 200)
 FILES = {"imputations": 2, "syntheses": 4, "cycles": 1}
@@ -58,6 +58,29 @@ def test_an_unsound_method_fails_and_its_first_remedy_cures_it(settings, name):
     assert name in failures(case.report)
     remedy = case.remedies(check(case.report, name))[0]
     assert name not in failures(judge(make_files(as_table(REAL), remedy.spec, 2)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "status"),
+    [
+        ({"columns": {"race": {"role": "keep"}}}, "pass"),
+        ({"columns": {"race": {"role": "keep"}}, "minimum_size": 1}, "fail"),
+        ({"design": "selective", "selective": {"keys": ["sex", "race"]}}, "pass"),
+        ({"design": "selective", "selective": {"keys": ["sex", "race"], "rate": 0.1}}, "fail"),
+    ],
+)
+def test_rare_kept_values_count_only_where_they_stay(settings, status):
+    real = REAL.assign(race=REAL.race.where(REAL.index > 2, "D"))
+    run = run_of(real, {"control": False}, imputations=1, syntheses=2, **settings)
+    assert check(judge(run), "k_anonymity").status == status
+
+
+def test_the_grades_that_a_small_school_teaches_are_no_leak():
+    def graded(seed):
+        frame = pupils(seed, 600, 200).drop(columns=["maths", "reading", "science"])
+        return frame.assign(grade=3 + 3 * (frame.school > "S170") + frame.index % 3)
+
+    assert failures(evaluate(graded(1), [graded(seed) for seed in range(2, 6)])) == []
 
 
 def test_without_the_control_the_remedy_is_to_run_it():

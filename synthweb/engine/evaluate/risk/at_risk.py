@@ -89,7 +89,7 @@ def measure_at_risk(study: Study) -> tuple[AtRisk | None, list[Check]]:
         how = "exactly" if kind == 0 else "exactly or nearly"
         finding = f"{found.sum():,} of {len(found):,} at-risk records are matched {how}"
         if (count := expected[kind]) is not None:
-            finding += f"; chance would match {_count(count)}" if count else "; none held out is"
+            finding += f"; chance would match {_count(count)}" if count else ", and none held out"
         if not len(found):
             checks.append(nothing_to_attack(name, "No record is in a small stratum."))
         elif not found.any():

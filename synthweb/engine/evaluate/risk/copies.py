@@ -124,8 +124,9 @@ def too_close(
         if allowed < 0.9:
             variance = (allowed * (1 - allowed) + 1 / len(distances)) / len(distances)
             variance += 8 * (base + 1 / len(yardstick)) * (1 - base) ** 3 / len(yardstick)
+            reach = f"lie within {radius:.3g} of a record" if radius else "have an exact twin"
             finding = (
-                f"{share:.1%} of {these} lie within {radius:.3g} of their nearest record"
+                f"{share:.1%} of {these} {reach}"
                 f"{view and ' '}{view}, against {base:.1%} of {those}."
             )
             room = 1 - allowed

@@ -17,22 +17,31 @@ MOST_LINKS = 2_000_000
 
 def check_k_anonymity(study: Study) -> Check:
     """A group's own size is released knowingly, so a cell that is a whole group is not counted."""
-    kept = tuple(name for name in study.kept if name in study.personal)
-    if not kept:
-        return nothing_to_attack("k_anonymity", "No personal column is released unchanged.")
     k, real = study.evidence.policy.k_anonymity, study.real
+    unchanged = np.ones(real.rows, bool) if study.redrawn is None else ~study.redrawn
 
     def sizes(names: Iterable[str]) -> np.ndarray:
         cells = real.table.cells(names)
         return count_people(cells, real.persons, cells.max() + 1)[cells]
 
-    alone = sizes(kept)
-    finding = f"{(alone < k).sum():,} records share their kept values with fewer than {k} in all."
+    if keys := study.among(study.selective_keys):
+        rare = sizes((*study.groups, *keys)) < k
+        spared = (rare & unchanged).sum()
+        finding = (
+            f"Of the {rare.sum():,} records that share their keys with fewer than {k} in all, "
+            f"{spared:,} were not selected for change."
+        )
+        return counted("k_anonymity", spared, finding, keys)
+    kept = tuple(name for name in study.kept if name in study.personal)
+    if not kept:
+        return nothing_to_attack("k_anonymity", "No personal column is released unchanged.")
+    alone = ((sizes(kept) < k) & unchanged).sum()
+    finding = f"{alone:,} records keep values that they share with fewer than {k} in all."
     if study.known_groups:
         inside = sizes((*study.groups, *kept))
-        rare = ((inside < k) & (inside < sizes(study.groups))).sum()
-        finding += f" Within their “{study.groups[-1]}”, {rare:,} do."
-    return counted("k_anonymity", (alone < k).sum(), finding, kept)
+        within = ((inside < k) & (inside < sizes(study.groups)) & unchanged).sum()
+        finding += f" Within their “{study.groups[-1]}”, {within:,} do."
+    return counted("k_anonymity", alone, finding, kept)
 
 
 def check_rare_levels(study: Study) -> Check:

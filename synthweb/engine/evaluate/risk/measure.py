@@ -33,6 +33,8 @@ def measure_risk(study: Study, more: Sequence[Check], progress: Callable[[float]
     unjudged = not_run("closeness", NEEDS_CONTROL)
     if distances or not study.personal:
         unjudged = nothing_to_attack("closeness", "Nearly every real record has a twin.")
+    elif membership.figures:
+        unjudged = nothing_to_attack("closeness", "Kept values put those held out just as near.")
     found = [
         *more,
         check_copies(study),

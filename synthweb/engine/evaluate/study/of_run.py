@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import product
 
+import numpy as np
+
 from ...pipeline.run import KERNEL, PROFILE, Run
 from ...plan.summary import Treatment
 from ...profile import Profile
@@ -72,11 +74,27 @@ def study_of_run(run: Run, *, completed: Table | None = None) -> Study:
         same_groups=design.design is not Design.FULL,
         minimum_size=summary.minimum_size,
         random=lambda purpose: run.random(f"evidence {purpose}"),
+        redrawn=_redrawn(run),
+        selective_keys=run.spec.selective.keys if run.spec.changes_keys_only else (),
         keeps_group_means=bool(run.spec.groups),
         control=control,
         panel=run.spec.panel,
         earlier=earlier_releases(run, coder, shelf) if completed is None else (),
     )
+
+
+def _redrawn(run: Run) -> np.ndarray | None:
+    """The rows that are redrawn in every column that is otherwise kept, if any is."""
+    if not (run.summary.named(Treatment.KEPT) or run.spec.changes_keys_only):
+        return None
+    from ...pipeline.planning import load_plan
+
+    plan, encoded = load_plan(run)
+    if not (partly := [encoded.redrawn(v) for v in plan.variables if v.redrawn]):
+        return None
+    rows = np.empty(len(encoded.order), bool)
+    rows[encoded.order] = np.logical_and.reduce(partly)
+    return rows
 
 
 def real_identifiers(run: Run) -> list[Column]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...inference.survey import Survey, survey_of
+from ...plan.structure.group_level import is_grade
 from ...plan.summary import DesignRecord
 from ...spec.evidence import Evidence
 from ...spec.panel import Panel
@@ -77,6 +78,9 @@ class Study:
     random: Callable[[str], np.random.Generator]
     # Survey strata may stand in for groups, but then no promise is made about any one of them.
     keeps_group_means: bool = True
+    # The rows whose kept values, or `selective_keys`, were drawn anew because they are rare.
+    redrawn: np.ndarray | None = None
+    selective_keys: tuple[str, ...] = ()
     control: Control | None = None
     panel: Panel = field(default_factory=Panel)
     earlier: tuple[Release, ...] = ()
@@ -157,8 +161,12 @@ class Study:
             expected = np.outer(table.sum(axis=1), table.sum(axis=0))
             return bool(expected[table == 0].sum() > NOT_OFFERED * expected.sum())
 
-        keys = (n for n in self.with_row_keys(self.evidence.keys) if n in self.personal)
-        return tuple(name for name in keys if name in self.panel.keys or offered(name))
+        keys = self.with_row_keys(self.evidence.keys)
+        return tuple(
+            name
+            for name in self.personal
+            if is_grade(name) or name in self.panel.keys or (name in keys and offered(name))
+        )
 
     @cached_property
     def personal(self) -> tuple[str, ...]:

@@ -34,7 +34,7 @@ def measure_utility(
     found += [propensity_check, analysis_check, *more]
     if breaches:
         broken = sum(breach.synthetic for breach in breaches)
-        finding = f"{broken:,} synthetic rows break one of the {len(breaches):,} rules."
+        finding = f"Synthetic rows that break a rule: {broken:,}. Rules tried: {len(breaches):,}."
         found.append(counted("rules", broken, finding))
     by_name = {check.name: check for check in found if check}
     checks = [by_name[name].under(study.evidence.policy) for name in UTILITY if name in by_name]
