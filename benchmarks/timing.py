@@ -36,6 +36,12 @@ def synthweb(*arguments: object) -> Usage:
     return timed(sys.executable, "-m", "synthweb", *arguments)
 
 
+def sample_file(students: int) -> bytes:
+    from synthweb.sample import simulate_state_file
+
+    return simulate_state_file(students, seed=1).to_csv(index=False).encode()
+
+
 def print_table(headings: list[str], rows: Iterable[list[str]]) -> None:
     """In Markdown, each row as soon as it is measured."""
     print("|", " | ".join(headings), "|\n" + "|---" * len(headings) + "|")
