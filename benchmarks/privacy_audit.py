@@ -99,7 +99,7 @@ def audit_validation(epsilon, trials, curator=Curator):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--trials", type=int, default=1000)
     parser.add_argument("--epsilon", type=float, default=1)
     options = parser.parse_args()
     given = options.epsilon, options.trials

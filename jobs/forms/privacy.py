@@ -1,7 +1,5 @@
 """A population's privacy limits, and the preview of private synthesis."""
 
-from typing import Any
-
 from django import forms
 from django.http import QueryDict
 
@@ -54,8 +52,8 @@ class PreviewForm(forms.Form):
         initial="0.3 1 3 10",
         help_text=f"Up to {MOST_EPSILONS}, with spaces between them.",
     )
-    files = forms.IntegerField(
-        min_value=1, max_value=100, initial=4, help_text="They share the epsilon."
+    syntheses = forms.IntegerField(
+        label="Files", min_value=1, max_value=100, initial=4, help_text="They share the epsilon."
     )
     columns = forms.MultipleChoiceField(widget=Ticks)
 
@@ -73,5 +71,4 @@ class PreviewForm(forms.Form):
             raise forms.ValidationError("Write numbers such as 0.5, with spaces between.") from None
 
     def request(self) -> PreviewRequest:
-        given: dict[str, Any] = self.cleaned_data
-        return parse_settings(PreviewRequest, given)
+        return parse_settings(PreviewRequest, self.cleaned_data)

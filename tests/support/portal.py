@@ -34,6 +34,8 @@ def use_portal(release, researcher, steward):
     """One of each thing that its pages show."""
     query = analyse(researcher, release)
     ask(researcher, query)
-    request = PreviewRequest(method="mst", epsilons=(1, 10), files=1, columns=("grade", "gender"))
+    request = PreviewRequest(
+        method="mst", epsilons=(1, 10), syntheses=1, columns=("grade", "gender")
+    )
     preview = answered(queries.ask_preview(actor=steward, release=release, request=request))
     return {"query": query, "preview": preview, "api_token": ApiToken.issue(researcher, "R")[0]}

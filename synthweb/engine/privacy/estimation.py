@@ -9,7 +9,9 @@ from .graph import Clique
 from .model import Model
 from .states import States
 
-STEPS = 400
+STEPS = 800
+# One table that is far more exact than the rest would make every step too short for them.
+MOST_PRECISION = 2
 # The loss is in variances of the noise, so a gain this small over `WINDOW` steps is worth nothing.
 WINDOW, SETTLED = 10, 0.5
 
@@ -52,6 +54,8 @@ class Estimator:
         precision = np.concatenate(
             [np.broadcast_to(self.precisions[c], shape).ravel() for c, _, _, shape in parts]
         )
+        typical = np.median([np.mean(self.precisions[clique]) for clique in cliques])
+        precision = np.minimum(precision, MOST_PRECISION * typical)
 
         def unpack(flat: np.ndarray) -> dict[Clique, np.ndarray]:
             return {clique: flat[a:b].reshape(shape) for clique, a, b, shape in parts}

@@ -55,9 +55,9 @@ def plan_private(run: Run) -> None:
     summary = PlanSummary(
         design=design,
         minimum_size=spec.minimum_size,
-        columns=columns,
+        columns=tuple(columns),
         unchanged=UNCHANGED,
-        events=events,
+        events=tuple(events),
     )
     run.save(SUMMARY, summary)
     run.save_table("real", real)

@@ -18,7 +18,7 @@ class PreviewRequest(Record):
     version: Literal[1] = 1
     method: PrivateMethod
     epsilons: tuple[Epsilon, ...] = Field(min_length=1, max_length=MOST_EPSILONS)
-    files: int = Field(ge=1, le=100)
+    syntheses: int = Field(ge=1, le=100)
     columns: tuple[str, ...] = Field(min_length=2)
 
 
@@ -45,7 +45,7 @@ def preview(
     score, scores = _scorer(stand_in), []
     for epsilon in request.epsilons:
         privacy = Privacy(method=request.method, epsilon=epsilon, domain=domain)
-        curator = Curator(rho_for(epsilon, privacy.delta) / request.files)
+        curator = Curator(rho_for(epsilon, privacy.delta) / request.syntheses)
         measured = measure(columns, np.arange(stand_in.rows), privacy, curator)
         scores.append(score(draw(measured, privacy.domain))[0])
         progress(len(scores) / len(request.epsilons))

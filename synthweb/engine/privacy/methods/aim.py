@@ -8,7 +8,9 @@ from ..estimation import Estimator
 from ..graph import Clique, greedy_order, model_cells
 from ..tables import Tables
 
-ROUNDS_PER_COLUMN = 16
+ROUNDS_PER_COLUMN, MOST_ROUNDS = 16, 400
+# A wide file has too many pairs to weigh in every round, so each round takes a random few.
+MOST_CANDIDATES = 300
 SELECTION_SHARE = 0.1
 MOST_MODEL_CELLS = 60_000
 STEPS_PER_ROUND = 40
@@ -22,15 +24,16 @@ def measure(tables: Tables) -> list[int]:
     estimator = Estimator(tables.states, tables.rows)
     model = estimator.fit(order, STEPS_PER_ROUND)
     # With few columns there are few tables, and more rounds would only measure them again.
-    rho = curator.left / min(ROUNDS_PER_COLUMN * len(tables.varying), 2 * len(pairs))
-    last = False
+    rho = curator.left / min(ROUNDS_PER_COLUMN * len(tables.varying), 2 * len(pairs), MOST_ROUNDS)
+    last, rng = False, np.random.default_rng()
     while not last:
         if last := curator.left < 2 * rho:
             rho = curator.left
         choosing, measuring = rho * SELECTION_SHARE, rho * (1 - SELECTION_SHARE)
         known = [clique for clique in estimator.targets if len(clique) > 1]
         room = max(MOST_MODEL_CELLS, model_cells(known, order, sizes))
-        fitting = [pair for pair in pairs if model_cells([*known, pair], order, sizes) <= room]
+        candidates = [pairs[n] for n in rng.permutation(len(pairs))[:MOST_CANDIDATES]]
+        fitting = [pair for pair in candidates if model_cells([*known, pair], order, sizes) <= room]
         if not fitting:
             break
         shares = model.pairs()
