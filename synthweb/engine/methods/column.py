@@ -19,6 +19,7 @@ from .features import Features
 from .margin import Margin
 from .registry import METHODS
 from .selection import SAMPLE, choose_features, shortlist, spaced
+from .subgroups import SubgroupMeans
 from .units import units_of
 from .usual import Usual, UsualOrOther
 
@@ -63,6 +64,7 @@ class ColumnModel:
         self._levels: LevelModel | None = None
         self._number: NumberModel | None = None
         self._usual: Usual | None = None
+        self._subgroups: SubgroupMeans | None = None
         asked = self._settings.predictors
         self._asked = [name for name in predictors if asked is None or name in asked]
         self.features, self._required = np.arange(0), 0
@@ -143,6 +145,10 @@ class ColumnModel:
             self._number = method.fit_number(
                 taken, number, options, rng, previous._number if previous else None
             )
+            if not training.proper and variable.depth is None:
+                used = training.features.owners(self.features)
+                kinds = [each for each in training.plan.variables if each.name in used]
+                self._subgroups = SubgroupMeans(kinds, frame, number_rows, number, minimum)
 
     def draw(
         self, known: Frame, features: Features, rows: np.ndarray, rng: np.random.Generator
@@ -175,11 +181,12 @@ class ColumnModel:
                 open_rows = open_rows[low[open_rows] < high[open_rows]]
                 limits = low[open_rows], high[open_rows]
             if len(open_rows):
-                numbers[open_rows] = self._draw_numbers(design, open_rows, limits, rng)
+                numbers[open_rows] = self._draw_numbers(known, design, open_rows, limits, rng)
         known.put(variable, rows, units.spread(states)[rows], units.spread(numbers)[rows])
 
     def _draw_numbers(
         self,
+        known: Frame,
         design: Predictors | None,
         rows: np.ndarray,
         limits: Limits | None,
@@ -189,7 +196,8 @@ class ColumnModel:
 
         def draw() -> np.ndarray:
             if taken and self._number:
-                return self._number.draw(taken, rng)
+                draws = self._number.draw(taken, rng)
+                return self._subgroups.mended(draws, known, rows) if self._subgroups else draws
             return rng.choice(self._margin.quantiles(1_000), len(rows))
 
         def finish(draws: np.ndarray) -> np.ndarray:
