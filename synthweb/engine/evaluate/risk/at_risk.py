@@ -84,7 +84,7 @@ def measure_at_risk(study: Study) -> tuple[AtRisk | None, list[Check]]:
     figure = _figure(study, targets, strata, copies, near, expected)
     figure = figure.model_copy(update={"held_out": len(chance[0]) if chance else 0})
 
-    checks = []
+    checks: list[Check | None] = []
     for kind, (name, found) in enumerate(zip(CHECKS, matched, strict=True)):
         how = "exactly" if kind == 0 else "exactly or nearly"
         finding = f"{found.sum():,} of {len(found):,} at-risk records are matched {how}"

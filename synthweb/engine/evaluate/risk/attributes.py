@@ -158,7 +158,7 @@ def _attack(
         overall = table.sum(axis=0) / table.sum()
         voted = _vote(table)[cells.real] == truth
         successes = {
-            "attribution": np.where(table.any(axis=1)[cells.real], shares, overall[truth]),
+            "attribution": np.where(table.sum(axis=1)[cells.real] > 0, shares, overall[truth]),
             "voting": voted,
             "reconstruction": _naive_bayes(cells, singly, margins)[cells.real] == truth,
         }

@@ -90,7 +90,8 @@ def measure_closeness(study: Study) -> tuple[list[Distances], list[Reading]]:
     points = gower_points(real, names)
     each = max(2_000, min(REAL_ROWS, SYNTHETIC_ROWS // len(study.files)))
     drawn = [file.take(_some(file, each, random)) for file in study.files]
-    figures, readings = [], []
+    figures = []
+    readings: list[Reading] = []
     for view, by_group in views(study).items():
         blocks = blocks_of(study, real, names, by_group=by_group)
         neighbours = Neighbours(points, blocks.real, blocks.count)

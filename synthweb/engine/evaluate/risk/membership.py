@@ -50,7 +50,8 @@ def measure_membership(study: Study) -> Result:
     if not sides:
         return Result(not_run("membership", TOO_FEW))
     rows = np.unique(np.concatenate([side for both in sides.values() for side in both]))
-    figures, readings, closeness = [], [], []
+    figures, readings = [], []
+    closeness: list[Reading] = []
     systems = {v: blocks_of(study, people, names, by_group=on) for v, on in views(study).items()}
     for view, (distances, usual) in _distances(control, names, systems, rows).items():
         # Typical people have near neighbours anyway, so a distance is set against the usual one.
@@ -88,12 +89,19 @@ def _distances(
         nearest = neighbours.nearest(points[rows], blocks.real[rows], rows if side else None)
         found[view][side, rows] = np.minimum(found[view][side, rows], nearest)
 
+    wanted = {}
     for view, blocks in systems.items():
         search(view, 1, points, blocks.real)
+        wanted[view] = np.bincount(blocks.real[rows], minlength=blocks.count + 1) > 0
     for file in control.files:
+        cells = {view: blocks.of(file) for view, blocks in systems.items()}
+        sought = np.logical_or.reduce([wanted[view][cells[view]] for view in systems])
+        if sought.mean() < 0.5:
+            some = np.flatnonzero(sought)
+            file, cells = file.take(some), {view: cells[view][some] for view in systems}
         synthetic = gower_points(file, names)
-        for view, blocks in systems.items():
-            search(view, 0, synthetic, blocks.of(file))
+        for view in systems:
+            search(view, 0, synthetic, cells[view])
     return found
 
 

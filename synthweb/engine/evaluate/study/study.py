@@ -189,7 +189,7 @@ class Study:
             variable = self.variables[name]
             levels = np.count_nonzero(np.bincount(self.real.atoms(name)))
             most = 4 if variable.numeric else 2 * COARSE_LEVELS
-            return name in self.personal and variable.has_levels and levels <= most
+            return name in self.personal and variable.has_levels and int(levels) <= most
 
         evidence = self.evidence
         named = (*(evidence.strata or ()), *(evidence.keys or ()), *(evidence.sensitive or ()))

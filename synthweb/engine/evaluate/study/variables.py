@@ -59,6 +59,7 @@ class Variable:
         blank = len(self.atoms) - 1
         kind = np.min_scalar_type(blank)
         if isinstance(column, NumberColumn):
+            assert self.edges is not None
             atoms = self._intervals(column.values)
             atoms[np.isnan(column.values)] = blank
             if column.codes is not None:

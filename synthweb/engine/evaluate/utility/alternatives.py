@@ -8,7 +8,7 @@ from ...synthesize.swap import swap_partners
 from ..risk.at_risk import Targets
 from ..risk.figures import AtRisk
 from ..study import Cells, Sample, Study
-from ..study.features import Feature, mean_of_files
+from ..study.features import Feature
 from .figures import FEWEST_ROWS, Alternative, SubgroupEffect, UtilityFigures
 from .groups import SMALL_ICC, group_sums, icc
 from .moments import Breakdown
@@ -36,12 +36,14 @@ def compare_alternatives(
     shown = cells.people[cells.real] >= limit
     strata = " by ".join(at_risk.strata)
     before = _measured(study, real)
+    imputed, synthetic = _pooled(study, utility)
     alternatives = [
         _effects(
             study,
             "Synthesis",
             "This release. Its figures are averaged over the files.",
-            *_pooled(study, utility),
+            imputed,
+            synthetic,
             at_risk.exact,
         ),
         _effects(
@@ -80,7 +82,7 @@ def _measured(study: Study, sample: Sample) -> _Figures:
 
 
 def _pooled(study: Study, utility: UtilityFigures) -> list[_Figures]:
-    """The same figures for the imputed datasets and for the files, mostly measured already."""
+    """The same figures for the imputed datasets and for the files, as measured already."""
     breakdown, outcomes = Breakdown(study), study.outcomes[:MOST_OUTCOMES]
     means = np.full((2, len(outcomes), len(breakdown.parts)), np.nan)
     for figure in (figure for figure in utility.moments if figure.column in outcomes):
@@ -91,8 +93,19 @@ def _pooled(study: Study, utility: UtilityFigures) -> list[_Figures]:
     # The innermost groups' outcomes come first.
     for column, found in enumerate(utility.icc[: iccs.shape[1]]):
         iccs[:, column] = np.array([found.real, found.synthetic], float)
-    rows = (mean_of_files(map(breakdown.rows, side)) for side in (study.completed, study.files))
-    return list(map(_Figures, rows, means, iccs))
+    rows = breakdown.rows(study.real)
+    ratios = np.concatenate([[1], *(_share_ratios(study, utility, n) for n in breakdown.columns)])
+    return list(map(_Figures, (rows, rows * ratios * study.design.size_ratio), means, iccs))
+
+
+def _share_ratios(study: Study, utility: UtilityFigures, name: str) -> np.ndarray:
+    """Each subgroup's share of the files over its real share."""
+    variable = study.variables[name]
+    shares = np.zeros((2, len(variable.coarse)))
+    for odds in (odds for odds in utility.odds if odds.column == name):
+        level = variable.coarse.of_atom[variable.atoms.index(odds.level)]
+        shares[:, level] += odds.real or 0, odds.synthetic or 0
+    return np.where(shares[0] > 0, shares[1] / shares[0], 1)
 
 
 def _effects(

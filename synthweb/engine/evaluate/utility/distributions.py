@@ -22,7 +22,8 @@ def measure_distributions(study: Study) -> tuple[list[Distribution], list[Odds],
         for samples in (study.completed, study.files)
     )
     by_subgroup = _by_subgroup(study)
-    distributions, odds, readings = [], [], []
+    distributions, odds = [], []
+    readings: list[Reading] = []
     for name, ours, theirs in zip(study.columns, real, synthetic, strict=True):
         distributions.append(_distribution(study, name, ours, theirs, by_subgroup.get(name, [])))
         if study.variables[name].has_levels:
