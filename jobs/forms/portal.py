@@ -78,7 +78,7 @@ class AnalysisForm(forms.Form):
             if not any(chosen.get(f"column{later}") for later in range(place, MOST_FILTERS)):
                 break
         self.initial = {"weight": release.design["weight"]} | {
-            name: field.widget.value_from_datadict(chosen, {}, name)  # type: ignore[arg-type]
+            name: field.widget.value_from_datadict(chosen, {}, name)
             for name, field in fields.items()
             if name in chosen
         }

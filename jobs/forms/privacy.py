@@ -36,7 +36,7 @@ class BudgetForm(forms.Form):
 
 
 class AllowanceForm(forms.Form):
-    user = forms.ModelChoiceField(None, label="Researcher")
+    user: forms.ModelChoiceField = forms.ModelChoiceField(None, label="Researcher")
     epsilon = _limit("Their epsilon")
 
     def __init__(self, data: QueryDict | None, population: Population) -> None:

@@ -71,12 +71,16 @@ def activity(request: HttpRequest, pk: UUID) -> HttpResponse:
     """The analyses that failed verification come first."""
     release = _release(request, pk)
     audit_view(request, release.project, release)
-    verdicts = {
-        verdict: Count("checks", filter=Q(checks__verdict=verdict), distinct=True)
-        for verdict in ("contradicted", "inconclusive", "supported")
-    }
-    asked = release.queries.filter(kind=Query.Kind.ANALYSIS)
-    asked = asked.annotate(people=Count("askers", distinct=True), **verdicts)
+
+    def checks(verdict: str) -> Count:
+        return Count("checks", filter=Q(checks__verdict=verdict), distinct=True)
+
+    asked = release.queries.filter(kind=Query.Kind.ANALYSIS).annotate(
+        people=Count("askers", distinct=True),
+        contradicted=checks("contradicted"),
+        inconclusive=checks("inconclusive"),
+        supported=checks("supported"),
+    )
     awaited = release.queries.filter(review=Query.Review.AWAITED).select_related("analysis", "job")
     context = {
         "project": release.project,
@@ -103,7 +107,7 @@ def new_preview(request: HttpRequest, pk: UUID) -> HttpResponse:
         try:
             asked = form.request()
         except InputError as error:
-            form.add_error(None, str(error).splitlines())  # type: ignore[arg-type]
+            form.add_error(None, str(error).splitlines())
         else:
             return redirect(
                 queries.ask_preview(actor=actor(request), release=release, request=asked)

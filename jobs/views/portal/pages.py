@@ -40,7 +40,7 @@ def analyses(request: HttpRequest, pk: UUID) -> HttpResponse:
                 queries.ask_analysis(actor=user, release=release, question=form.question())
             )
         except (InputError, Refused) as error:
-            form.add_error(None, str(error).splitlines())  # type: ignore[arg-type]
+            form.add_error(None, str(error).splitlines())
     asked = user.queries.filter(release=release, kind=Query.Kind.ANALYSIS).select_related("job")
     context = {"form": form, "page": paginate(request, asked, 15), "feedback": FeedbackForm()}
     context |= {"project": release.project, "release": release}
@@ -59,7 +59,7 @@ def analysis(request: HttpRequest, pk: UUID) -> HttpResponse:
                 queries.ask_check(actor=user, analysis=query, check=form.check())
                 return redirect(f"{query.get_absolute_url()}#checks")
             except (InputError, Refused) as error:
-                form.add_error(None, str(error).splitlines())  # type: ignore[arg-type]
+                form.add_error(None, str(error).splitlines())
     checks = query.checks.select_related("job")
     if permissions.role_of(user, release.project) not in permissions.STAFF:
         checks = checks.filter(askers=user)

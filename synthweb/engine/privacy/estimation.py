@@ -29,11 +29,15 @@ class Estimator:
 
     def __init__(self, states: Sequence[States], rows: float) -> None:
         self.sizes, self.rows = [len(column) for column in states], rows
-        self.targets = {(c,): column.counts for c, column in enumerate(states)}
+        self.targets: dict[Clique, np.ndarray] = {
+            (c,): column.counts for c, column in enumerate(states)
+        }
         self.precisions: dict[Clique, np.ndarray | float] = {
             (c,): 1 / column.variances for c, column in enumerate(states)
         }
-        self._potentials = {(c,): np.log(column.shares) for c, column in enumerate(states)}
+        self._potentials: dict[Clique, np.ndarray] = {
+            (c,): np.log(column.shares) for c, column in enumerate(states)
+        }
 
     def add(self, table: NoisyTable) -> None:
         clique, precision = table.columns, table.scale**-2

@@ -78,7 +78,7 @@ def draw(
 
 def noisy_rows(margins: Sequence[Margin], tables: Sequence[NoisyTable] = ()) -> int:
     """Every measurement adds up to the row count, give or take its own noise."""
-    totals = [sum(measured.counts) for measured in (*margins, *tables)]
+    totals = [sum(margin.counts) for margin in margins] + [sum(table.counts) for table in tables]
     variances = [sum(margin.variances) for margin in margins]
     variances += [len(table.counts) * table.scale**2 for table in tables]
     rows = np.average(totals, weights=1 / np.array(variances))
