@@ -49,14 +49,17 @@ class SubgroupMeans:
         """`draws` for these rows, of which only the order counts."""
         sample = spaced(len(rows), SAMPLE)
         cells = {name: known.state(name)[rows[sample]] + 1 for name in self._real}
+        shifted = set()
         for _ in range(MOST_SHIFTS if cells else 0):
             latent = draws[sample]
             values = np.empty(len(latent))
             values[rising_order(latent)] = self._margin.quantiles(len(latent))
             worst = max((*self._worst(name, cells[name], values), name) for name in cells)
             clearness, gap, cell, name = worst
-            if clearness < CLEAR:
+            # One shift falls short in a long tail, so a subgroup that has had one gets more.
+            if clearness < (CLEAR / 3 if (name, cell) in shifted else CLEAR):
                 break
+            shifted.add((name, cell))
             inside = cells[name] == cell
             (variance, covariance), _ = np.cov(latent[inside], values[inside])
             if not covariance > 0:
