@@ -1,37 +1,109 @@
 """Every page that the URLs have, against axe-core, by keyboard, at 200% zoom and on paper."""
 
 import os
+from types import SimpleNamespace
 
+import pytest
+
+from jobs.actions.jobs import cancel_job
+from jobs.actions.runs import start_run
 from tests.access.world import make_world
-from tests.support.browser import lost_on_paper, out_of_reach, overflow, settle, violations
+from tests.support import factories
+from tests.support.browser import (
+    faults_of,
+    lost_on_paper,
+    out_of_reach,
+    overflow,
+    settle,
+    violations,
+)
+from tests.support.inline import run_jobs
+from tests.support.panels import panel_run
+from tests.support.private import SAMPLE_DOMAIN
 from tests.support.tour import tour
 
-
-def faults_of(page, name):
-    settle(page)
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True, caret="initial")
-    # The tables behind charts are many and alike, and slow axe down.
-    page.locator("details:not(.chart details)").evaluate_all(
-        "(all) => all.forEach((details) => (details.open = true))"
-    )
-    page.get_by_text("Loading…").first.wait_for(state="detached")
-    settle(page)
-    found = [*violations(page), *out_of_reach(page), *overflow(page), *lost_on_paper(page)]
-    return [f"{name}: {fault}" for fault in found]
+pytestmark = pytest.mark.one_database
 
 
-def test_every_page_is_accessible(live_server, new_page, page_for):
+@pytest.fixture
+def inspect(live_server, new_page, page_for):
+    """Gives the faults of some visits. SCREENSHOTS names a folder for a picture of each."""
+
+    def faults_at(page, name):
+        settle(page)
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=f"{folder}/{name}.png", full_page=True, caret="initial")
+        # The tables behind charts are many and alike, and slow axe down.
+        page.locator("details:not(.chart details)").evaluate_all(
+            "(all) => all.forEach((details) => (details.open = true))"
+        )
+        page.get_by_text("Loading…").first.wait_for(state="detached")
+        return [f"{name}: {fault}" for fault in faults_of(page)]
+
+    def visit_all(world, visits, label=""):
+        pages, faults = {}, []
+        for visit in visits:
+            if visit.role not in pages:
+                user = world.people.get(visit.role)
+                pages[visit.role] = page_for(user) if user else new_page(live_server.url)
+            pages[visit.role].goto(visit.url)
+            faults += faults_at(pages[visit.role], f"{label} {visit.name}".strip())
+        return "\n".join(faults)
+
+    return visit_all
+
+
+def test_every_page_is_accessible(inspect):
     world = make_world()
-    visits, pages, faults = tour(world), {"visitor": new_page(live_server.url)}, []
-    for visit in visits:
-        if visit.role not in pages:
-            pages[visit.role] = page_for(world.people[visit.role])
-        pages[visit.role].goto(visit.url)
-        faults += faults_of(pages[visit.role], visit.name)
+    visits = tour(world)
 
-    assert len(visits) > 50
-    assert not faults, "\n".join(faults)
+    assert len(visits) > 60
+    assert not (faults := inspect(world, visits)), faults
+
+
+def start(project, steward, **settings):
+    spec = factories.small_spec(**settings)
+    configuration = factories.make_configuration(factories.make_dataset(project, steward), spec)
+    return start_run(actor=steward, configuration=configuration)
+
+
+def private_run(project, steward):
+    privacy = {"method": "mst", "epsilon": 8, "domain": SAMPLE_DOMAIN, "confirmed": True}
+    names = factories.sample_csv().decode().partition("\n")[0].split(",")[1:]
+    dropped = {name: {"role": "drop"} for name in names if name not in SAMPLE_DOMAIN}
+    run = start(project, steward, privacy=privacy, groups=(), columns=dropped, imputations=1)
+    run_jobs()
+    return run
+
+
+def unsafe_run(project, steward):
+    spec = factories.small_spec(minimum_size=1, method="cart", leaf_size=1)
+    return factories.make_run(factories.make_dataset(project, steward), spec)
+
+
+def cancelled_run(project, steward):
+    run = start(project, steward)
+    cancel_job(actor=steward, job=run.job)
+    return run
+
+
+@pytest.mark.parametrize(
+    ("make_run", "names"),
+    [
+        (panel_run, "over_time synthesisers"),
+        (private_run, "run review ledger configuration"),
+        (unsafe_run, "review remedies"),
+        (start, "run"),
+        (cancelled_run, "run review"),
+    ],
+)
+def test_the_pages_that_differ_for_other_runs(inspect, project, steward, make_run, names):
+    run = make_run(project, steward)
+    world = SimpleNamespace(people={"steward": steward}, dataset=run.dataset, run=run)
+    visits = tour(world, names.split())
+
+    assert len(visits) >= len(names.split())
+    assert not (faults := inspect(world, visits, make_run.__name__)), faults
 
 
 def test_the_checks_can_fail(page_for, steward):

@@ -73,9 +73,13 @@ def violations(page):
     return [f"{rule['id']}: {node['html'][:200]}" for rule in found for node in rule["nodes"][:3]]
 
 
-def check_accessible(page):
+def faults_of(page):
     settle(page)
-    assert not violations(page)
+    return [*violations(page), *out_of_reach(page), *overflow(page), *lost_on_paper(page)]
+
+
+def check_accessible(page):
+    assert not faults_of(page)
 
 
 def overflow(page):
