@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from synthweb.engine.evaluate import Report
-from synthweb.engine.plan.summary import Event
+from synthweb.engine.plan.summary import Event, merge_alike
 
 from ..actions.runs import start_run
 from ..charts import Chart, Table
@@ -81,7 +81,8 @@ def method(request: HttpRequest, pk: UUID) -> HttpResponse:
     events: dict[str, list[Event]] = {}
     for event in run.events():
         events.setdefault(EVENT_HEADINGS.get(event.kind, event.kind), []).append(event)
-    context = {"summary": run.summary, "events": events.items()}
+    findings = merge_alike(run.summary.findings)
+    context = {"summary": run.summary, "findings": findings, "events": events.items()}
     return render_run(request, run, "runs/method.html", context)
 
 

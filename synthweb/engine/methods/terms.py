@@ -51,7 +51,7 @@ class Terms:
         sums, squares = x @ np.ones(rows, np.float32), np.vecdot(x, x)
         indicator = (sums == squares) & (sums == np.round(sums))
         usable = np.flatnonzero(~indicator | (np.minimum(sums, rows - sums) >= minimum))
-        required = np.count_nonzero(usable < predictors.required)
+        required = int((usable < predictors.required).sum())
         features = (
             usable[choose_features(x[usable], y, most, required)] if len(usable) > most else usable
         )

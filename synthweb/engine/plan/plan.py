@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 import numpy as np
 
@@ -26,9 +26,9 @@ class Plan(Record):
     def sequence(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
-    def changed(self, **changes: object) -> "Plan":
+    def changed(self, **changes: Any) -> "Plan":
         # `model_copy` would carry the cached sequence along.
-        kept = {name: getattr(self, name) for name in Plan.model_fields}
+        kept: dict[str, Any] = {name: getattr(self, name) for name in Plan.model_fields}
         return Plan.model_construct(**(kept | changes))
 
     def variable(self, name: str) -> Variable:

@@ -1,5 +1,6 @@
 """What was decided for a run, in the form that pages, evidence and the package read."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
@@ -42,6 +43,26 @@ class Finding(Record):
     text: str
     real_breaches: int = 0
     declared: bool = False
+
+
+def merge_alike(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for all the columns that are skipped, or recoded, in the same way."""
+    alike: dict[tuple[str, bool], list[Finding]] = {}
+    for finding in findings:
+        merges = finding.kind in ("skip", "recode") and not finding.declared
+        said = finding.text.removeprefix(f"{finding.columns[-1]} " if merges else "")
+        alike.setdefault((said, finding.declared), []).append(finding)
+    return [
+        first.model_copy(
+            update={
+                "text": f"Each of {', '.join(f.columns[-1] for f in (first, *rest))} {said}",
+                "real_breaches": max(f.real_breaches for f in (first, *rest)),
+            }
+        )
+        if rest and said != first.text
+        else first
+        for (said, _), (first, *rest) in alike.items()
+    ]
 
 
 class Event(Record):

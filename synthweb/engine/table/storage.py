@@ -60,7 +60,7 @@ def _joined(pieces: pa.ChunkedArray) -> pa.Array:
 
 
 def _table(schema: pa.Schema, arrays: Iterator[pa.Array]) -> Table:
-    descriptions = [
+    descriptions: list[dict[str, Any]] = [
         {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
         for stored in json.loads(schema.metadata[b"columns"])
     ]

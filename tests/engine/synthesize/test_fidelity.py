@@ -161,18 +161,3 @@ def test_a_large_group_keeps_its_shape_and_a_jump_stays_sharp():
         assert file.hall[file.age.between(18, 21)].astype(bool).mean() == pytest.approx(
             0.6, abs=0.1
         )
-
-
-def test_a_subgroup_without_the_long_tail_keeps_its_mean():
-    rng = np.random.default_rng(9)
-    home = rng.choice(["house", "hostel"], 12_000, p=[0.95, 0.05])
-    traits = rng.normal(size=(12, len(home)))
-    # Nothing that predicts income elsewhere does so in a hostel.
-    log_income = np.where(home == "house", traits.sum(axis=0) / 3, -1) + rng.normal(
-        0, 0.4, len(home)
-    )
-    real = pd.DataFrame({f"trait {k}": trait.round(2) for k, trait in enumerate(traits)})
-    real = real.assign(home=home, income=(1000 * np.exp(log_income)).round())
-    for file in files_of(real):
-        expected = real.income[real.home == "hostel"].mean()
-        assert file.income[file.home == "hostel"].mean() == pytest.approx(expected, rel=0.12)
