@@ -36,7 +36,9 @@ class BudgetForm(forms.Form):
 
 
 class AllowanceForm(forms.Form):
-    user: forms.ModelChoiceField = forms.ModelChoiceField(None, label="Researcher")
+    user: forms.ModelChoiceField = forms.ModelChoiceField(
+        None, label="Researcher", empty_label="Choose…"
+    )
     epsilon = _limit("Their epsilon")
 
     def __init__(self, data: QueryDict | None, population: Population) -> None:

@@ -162,6 +162,14 @@ def test_no_real_data_can_cause_an_error(kind, model, changes, repeatable_noise)
     assert type(answer).model_validate_json(answer.model_dump_json()) == answer
 
 
+def test_a_share_that_is_really_zero_is_not_above_zero(repeatable_noise):
+    share = {"kind": "mean", "outcome": "owner", "level": "Yes"}
+
+    answer = checked(REAL.assign(owner="No"), share, "All", kind="above", threshold=0)
+
+    assert answer.verdict == "contradicted"
+
+
 def test_parts_that_cannot_be_fitted_favour_no_side(repeatable_noise):
     sample = simulation.log_odds(np.random.default_rng(0), 2000, 3)
     sample.x[:, 1] = 1

@@ -38,7 +38,7 @@ def parts_for(synthetic: Sample, fit: Solution, size_ratio: float) -> int:
 def verify(
     real: Sample, low: float, high: float, claim: str, parts: int, curator: Curator
 ) -> Verified:
-    """Whether the estimate lies from `low` to `high`, of which one may be infinite."""
+    """Whether the estimate lies between `low` and `high`, of which one may be infinite."""
     sides = np.isfinite([low, high])
     # With two limits, a part that crosses from below one to above the other moves both counts.
     rho, sensitivity = curator.left, float(np.sqrt(sides.sum()))
@@ -58,7 +58,7 @@ def verify(
 
 
 def dissent(real: Sample, low: float, high: float, parts: int) -> np.ndarray:
-    """How many parts fall below `low`, and how many above `high`. Confidential.
+    """How many parts are not above `low`, and how many not below `high`. Confidential.
 
     A part that cannot be fitted tosses a coin for its side, which favours no verdict.
     """
@@ -70,7 +70,7 @@ def dissent(real: Sample, low: float, high: float, parts: int) -> np.ndarray:
     )
     estimates = np.array([_estimate(real.take(rows)) for rows in members])
     estimates = np.where(np.isnan(estimates), rng.choice([-np.inf, np.inf], parts), estimates)
-    return np.array([(estimates < low).sum(), (estimates > high).sum()])
+    return np.array([(estimates <= low).sum(), (estimates >= high).sum()])
 
 
 def chance_of_most(noisy: float, parts: int, noise: float) -> float:
