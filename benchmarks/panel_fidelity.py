@@ -1,9 +1,10 @@
 """How well synthetic panels keep change over time, measured with pandas alone.
 
-    python -m benchmarks.panel_fidelity FOLDER [NAME ...] [--files 2 2] [--synthesiser wide]
+    python -m benchmarks.panel_fidelity FOLDER [NAME ...] [--files 5 4] [--cost]
 
-FOLDER holds NAME.csv.gz for the public panels named below. Each figure is the largest gap, over
-the file's columns, between the real value and its mean over the synthetic files.
+FOLDER holds NAME.csv.gz for the public panels named below. Each measure is shown for the outcome
+and for the column with the largest gap between its real value and its mean over the files. `--cost`
+times the whole job, and the same file synthesised as if each row were a person.
 """
 
 import argparse
@@ -15,11 +16,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from synthweb.engine.evaluate import Report
 from synthweb.engine.panel.waves import wave_numbers
 from synthweb.engine.pipeline.local import run_locally
+from synthweb.engine.pipeline.run import REPORT, Run
 from synthweb.engine.pipeline.steps import Stage
 from synthweb.engine.read import frame_from_table, read_path, settled
 from synthweb.engine.spec import Spec, parse_spec
+from synthweb.engine.spec.panel import Panel
 from synthweb.engine.table import Table
 
 from .timing import print_table
@@ -118,16 +122,19 @@ def spec_of(case: Case, files: list[int], synthesiser: str) -> Spec:
     return parse_spec({"id": case.id, "groups": case.groups, "panel": panel, **counts})
 
 
-def compare(kernel: Table, case: Case, spec: Spec, seed: int) -> tuple[pd.DataFrame, int, float]:
-    """The real and synthetic figures, the people whose fixed traits change, and CPU seconds."""
+def timed_run(kernel: Table, spec: Spec, options: argparse.Namespace) -> tuple[Run, float]:
+    skip = () if options.cost else (Stage.CONTROL, Stage.EVALUATE, Stage.PACKAGE)
+    start = time.process_time()
+    return run_locally(kernel, spec, options.seed, skip=skip), time.process_time() - start
+
+
+def compare(kernel: Table, case: Case, run: Run) -> tuple[pd.DataFrame, int]:
+    """The real and synthetic figures, and the people whose fixed traits change."""
 
     def tracks_of(table: Table) -> Tracks:
         waves = pd.Series(wave_numbers(table[case.time], ())[0])
         return Tracks(frame_from_table(table), case, waves)
 
-    start = time.process_time()
-    run = run_locally(kernel, spec, seed, skip=(Stage.CONTROL, Stage.EVALUATE, Stage.PACKAGE))
-    seconds = time.process_time() - start
     released = next(run.files()).table.names
     real = tracks_of(kernel.select(released))
     names = [name for name in released if name not in (case.id, case.time, *case.by)]
@@ -141,14 +148,15 @@ def compare(kernel: Table, case: Case, spec: Spec, seed: int) -> tuple[pd.DataFr
         measured.append(figures(tracks, numbers, categories))
         changing += sum(map(tracks.changing, fixed))
     both = {"real": figures(real, numbers, categories), "ours": pd.DataFrame(measured).mean()}
-    return pd.DataFrame(both).dropna(), changing, seconds
+    return pd.DataFrame(both).dropna(), changing
 
 
 def rows_of(name: str, options: argparse.Namespace) -> Iterator[list[str]]:
     case = CASES[name]
     spec = spec_of(case, options.files, options.synthesiser)
     kernel = settled(*read_path(options.folder / f"{name}.csv.gz", spec.reading))
-    both, changing, seconds = compare(kernel, case, spec, options.seed)
+    run, seconds = timed_run(kernel, spec, options)
+    both, changing = compare(kernel, case, run)
     for measure, part in both.groupby(level=0, sort=False):
         gaps = (part.ours - part.real).abs().sort_values(ascending=False)
         outcome = [key for key in gaps.index if key[1] == case.outcome]
@@ -156,16 +164,30 @@ def rows_of(name: str, options: argparse.Namespace) -> Iterator[list[str]]:
             real, ours = part.loc[key]
             yield [name, measure, key[1], f"{real:.3f}", f"{ours:.3f}", f"{ours - real:+.3f}"]
     yield [name, "Fixed traits that change", "", "0", str(changing), ""]
-    yield [name, "CPU seconds", "", "", f"{seconds:.1f}", ""]
+    if options.cost:
+        report = run.load(REPORT, Report)
+        yield [
+            name,
+            "Utility, risk",
+            "",
+            "",
+            f"{report.utility.verdict}, {report.risk.verdict}",
+            "",
+        ]
+        del run
+        flat = timed_run(kernel, spec.model_copy(update={"id": None, "panel": Panel()}), options)[1]
+        cost = f"{seconds:.0f}, against {flat:.0f} by rows"
+        yield [name, "CPU seconds", "", "", cost, f"{seconds / flat:.1f} times"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", default=list(CASES))
-    parser.add_argument("--files", type=int, nargs=2, default=[2, 2], metavar=("M", "R"))
+    parser.add_argument("--files", type=int, nargs=2, default=[5, 4], metavar=("M", "R"))
     parser.add_argument("--synthesiser", default="wide")
     parser.add_argument("--worst", type=int, default=1, help="columns to list for each measure")
+    parser.add_argument("--cost", action="store_true")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with np.errstate(all="ignore"):

@@ -65,7 +65,7 @@ def find_course(column: Column, layout: Layout, minimum: int, is_code: bool) -> 
         return Course(fixed=True, by_wave=True)
 
     def agreement(anchors: np.ndarray) -> int:
-        return np.count_nonzero(known & (anchors != NONE) & (codes == codes[anchors]))
+        return int((known & (anchors != NONE) & (codes == codes[anchors])).sum())
 
     once = layout.series_count > 1 and is_constant_in(layout.visits)
     by_wave = once or agreement(layout.paths.before) > agreement(layout.tracks.before)

@@ -44,7 +44,8 @@ def propose_panel(person: Facts | None, others: Sequence[Facts]) -> Panel:
     series = [facts for facts in whole if facts.distinct <= MOST_SERIES]
     series.sort(key=lambda facts: (_SERIES_WORDS.isdisjoint(facts.words), facts.distinct))
     for time in times[:MOST_CANDIDATES]:
-        cells, by = split(people, time), []
+        cells = split(people, time)
+        by: list[str] = []
         if repeats(cells) > 0.9 * repeats(people):
             continue
         while repeats(cells) > allowed and len(by) < MOST_BY:

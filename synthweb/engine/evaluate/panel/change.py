@@ -7,6 +7,7 @@ import numpy as np
 
 from ...panel.layout import NONE
 from ..study.features import Tally
+from ..utility.groups import icc
 from .figures import Compared
 from .following import Followed, Timetable
 
@@ -86,7 +87,7 @@ class Change:
             now, then = (values[rows] for rows in file.pairs(lag))
             known = ~np.isnan(now + then)
             # One person's pairs are not separate trials.
-            people = min(np.count_nonzero(known), len(file.layout.entries))
+            people = min(int(known.sum()), len(file.layout.entries))
             if self._telling(name, people) >= self._fewest:
                 r = correlation(now[known], then[known])
                 found[:, 0, lag - 1] = r, self._noise(name, r, people)
@@ -104,14 +105,14 @@ class Change:
         return people / max(1, self._tails[name] / 3)
 
     def _variance(self, file: Followed, name: str) -> Measured:
-        tracks = file.layout.tracks
-        between, within = variance_parts(file.sample.values(name), tracks.first)
-        icc = between / (between + within)
-        noise = self._noise(name, icc, len(file.layout.entries))
+        values = file.sample.values(name)
+        share = _icc(values, file.layout.tracks.first)
+        between, within = np.array([share, 1 - share]) * np.nanvar(values)
+        noise = self._noise(name, share, len(file.layout.entries))
         parts = ("Between people", "Within people", "Person ICC")
         heading = Compared(kind="variance", column=name, rows=EVERYONE, columns=parts)
         return Measured(
-            heading, np.array([[between, within, icc]]), np.array([[np.nan] * 2 + [noise]])
+            heading, np.array([[between, within, share]]), np.array([[np.nan] * 2 + [noise]])
         )
 
     def _transitions(self, file: Followed, name: str) -> Iterator[Measured]:
@@ -152,8 +153,7 @@ class Change:
         yield Measured(heading, shares[:, 1:])
         if study.group_cells[study.groups[-1]].count >= FEWEST_GROUPS:
             growths = (file.sample.values(name) for name in self.outcomes)
-            parts = [variance_parts(y[now] - y[then], groups[-1][now]) for y in growths]
-            iccs = np.array([[between / (between + within) for between, within in parts]])
+            iccs = np.array([[_icc(y[now] - y[then], groups[-1][now]) for y in growths]])
             heading = Compared(kind="growth", rows=study.groups[-1:], columns=tuple(self.outcomes))
             yield Measured(heading, iccs)
 
@@ -164,13 +164,5 @@ def correlation(first: np.ndarray, second: np.ndarray) -> float:
     return first @ second / np.sqrt((first @ first) * (second @ second))
 
 
-def variance_parts(values: np.ndarray, units: np.ndarray) -> tuple[float, float]:
-    """Between and within the units, by one-way analysis of variance."""
-    sizes, totals, squares = Tally(values - np.nanmean(values)).sums(
-        units, units.max(initial=0) + 1
-    )
-    rows, count = sizes.sum(), np.count_nonzero(sizes)
-    explained = (totals**2 / sizes.clip(1)).sum()
-    within = (squares.sum() - explained) / (rows - count)
-    between = (explained - (count - 1) * within) / (rows - sizes @ sizes / rows)
-    return max(between, 0), within
+def _icc(values: np.ndarray, units: np.ndarray) -> float:
+    return icc(Tally(values - np.nanmean(values)).sums(units, units.max(initial=0) + 1))
