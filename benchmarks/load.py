@@ -15,6 +15,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
@@ -38,17 +39,18 @@ def invite(steward: Steward, number: int) -> Steward:
     return person
 
 
-def browse(person: Steward, pages: list[str], over: Event) -> list[tuple[float, bool]]:
-    """The seconds that each page took, and whether it was the page that was asked for."""
+def browse(person: Steward, pages: list[str], over: Event) -> list[tuple[float, str]]:
+    """The seconds that each page took, and what went wrong with it."""
     visits = []
     while not over.wait(random.uniform(0, 2 * PAUSE_SECONDS)):
-        start = time.perf_counter()
+        path, start = random.choice(pages), time.perf_counter()
         try:
-            page = person.get(random.choice(pages))
+            page = person.get(path)
             served = page.ok and "/accounts/" not in page.url
-        except requests.RequestException:
-            served = False
-        visits.append((time.perf_counter() - start, served))
+            fault = "" if served else f"{page.status_code} from {page.url}"
+        except requests.RequestException as error:
+            fault = type(error).__name__
+        visits.append((time.perf_counter() - start, fault))
     return visits
 
 
@@ -82,10 +84,11 @@ def measure(instance: Instance, users: int, jobs: int, rows: int) -> tuple[dict[
             over.set()
     visits = [visit for person in browsing for visit in person.result()]
     cuts = statistics.quantiles([1000 * seconds for seconds, _ in visits], n=100)
-    failed, logged = sum(not ok for _, ok in visits), instance.log.count('"level": "error"')
+    faults = Counter(fault for _, fault in visits if fault)
+    logged = instance.log.count('"level": "error"')
     figures = {
         "Pages opened": f"{len(visits):,}, of {len(pages)} kinds",
-        "Pages that failed": str(failed),
+        "Pages that failed": ", ".join(f"{n} ({fault})" for fault, n in faults.items()) or "0",
         "Errors in the log": str(logged),
         "Page time: median, 95th and 99th percentile": (
             f"{cuts[49]:,.0f}, {cuts[94]:,.0f} and {cuts[98]:,.0f} ms"
@@ -94,7 +97,7 @@ def measure(instance: Instance, users: int, jobs: int, rows: int) -> tuple[dict[
         f"A job of {SMALL_ROWS:,} rows, started last": f"{small_seconds:.1f} s",
         "Large jobs that it overtook": str(overtaken),
     }
-    return figures, failed + logged
+    return figures, faults.total() + logged
 
 
 def main() -> None:

@@ -31,6 +31,8 @@ class Server(BaseApplication):
             "preload_app": True,
             "graceful_timeout": 3,
             "timeout": 120,
+            # Longer than a load balancer's 60 seconds, or it sends requests as connections close.
+            "keepalive": 75,
             "control_socket_disable": True,
             "logger_class": SharedLogger,
             "when_ready": lambda server: stop_with_supervisor(),

@@ -18,8 +18,8 @@ from ..states import JobState, Refused, StepState, move
 from ..storage import StoredFile
 from . import audit
 
-# About a hundred times what a cell takes. Small jobs overtake a large one for that long, and
-# then it has its turn however many more arrive.
+# Some thirty times what a cell takes. Small jobs overtake a large one for that long, and then it
+# has every other turn however many more arrive.
 PATIENCE_SECONDS_PER_CELL = 1e-4
 
 log = logging.getLogger("synthweb.queue")
@@ -52,7 +52,12 @@ def start_job(
     A step given as a plain name runs after the one before it.
     """
     job = Job.objects.create(
-        dataset=dataset, kind=kind, parameters=parameters, created_by=actor, due_at=_due(cells)
+        dataset=dataset,
+        kind=kind,
+        parameters=parameters,
+        created_by=actor,
+        cells=cells,
+        due_at=_due(cells),
     )
     job.blobs.link(inputs)
     rows: list[Step] = []
@@ -84,8 +89,7 @@ def resume_job(*, actor: User, job: Job) -> None:
     job = job.locked()
     if not job.resumable:
         raise Refused("This job would fail in the same way again. Put its problems right instead.")
-    due_at = timezone.now() + (job.due_at - job.created_at)
-    move(job, JobState.QUEUED, problems=[], finished_at=None, due_at=due_at)
+    move(job, JobState.QUEUED, problems=[], finished_at=None, due_at=_due(job.cells))
     job.steps.update(losses=0)
     offer_steps(job)
     record_event(actor, "job.resumed", job)

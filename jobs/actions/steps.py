@@ -26,10 +26,11 @@ WORKER_LOST = (
 )
 
 
-def claim_next() -> Step | None:
-    """The first ready step of the job that is due first."""
+def claim_next(*, smallest: bool = False) -> Step | None:
+    """The first ready step of the job that is due first, or else of the smallest."""
+    order = ("job__cells",) * smallest + ("job__due_at", "pk")
     ready = Step.objects.filter(state=StepState.READY).select_related("job")
-    while step := ready.order_by("job__due_at", "pk").first():
+    while step := ready.order_by(*order).first():
         with transaction.atomic():
             job = _lock_job(step)
             claimed = ready.filter(pk=step.pk, attempt=step.attempt).update(

@@ -22,7 +22,8 @@ class Job(Entity):
     # Failed for a reason outside its inputs, so that trying again may help.
     resumable = models.BooleanField(default=True)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    # Workers serve the job that is due first. A larger job is due later.
+    # Workers take turns at the smallest job and the one that is due first. A larger is due later.
+    cells = models.BigIntegerField(default=0)
     due_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True)
 

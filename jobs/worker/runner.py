@@ -6,6 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
+from itertools import cycle
 from typing import Protocol, TypeVar
 
 from django.conf import settings
@@ -35,7 +37,11 @@ class Executor(Protocol):
 
 def run_ready_steps(engine: Executor) -> None:
     """Going straight on to the next step spares a trip through the broker between steps."""
-    while not stopping.is_set() and (step := _patiently(steps.claim_next)):
+    # By turns, so that a small job is not stuck even behind a backlog that is overdue.
+    for smallest in cycle((True, False)):
+        claim = partial(steps.claim_next, smallest=smallest)
+        if stopping.is_set() or not (step := _patiently(claim)):
+            return
         run_step(step, engine)
 
 

@@ -85,6 +85,15 @@ def test_a_small_job_overtakes_large_ones_but_cannot_starve_them(start):
     assert steps.claim_next().job == large[0]
 
 
+def test_a_small_job_has_every_other_turn_behind_an_overdue_backlog(start, work, run_jobs):
+    for number in range(3):
+        start({f"large {number}": ()}, cells=10**7)
+    Job.objects.update(due_at=timezone.now() - timedelta(hours=1))
+    start({"small a": (), "small b": ()}, cells=10**3)
+    run_jobs()
+    assert work.ran == ["small a", "large 0", "small b", "large 1", "large 2"]
+
+
 def test_a_worker_whose_lease_ran_out_publishes_nothing(start):
     job = start({"a": ()})
     late = steps.claim_next()
