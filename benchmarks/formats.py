@@ -177,7 +177,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.sections) - set(every):
         parser.error(f"no such section: {', '.join(unknown)}")
-    set_forkserver_preload(["benchmarks.formats"])
+    set_forkserver_preload(["pandas", "pyreadstat", "synthweb.engine.pipeline.local"])
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.rows)
         for section in options.sections or every:

@@ -10,6 +10,7 @@ from synthweb.engine.prepare.recipe import Recipe
 from .. import permissions, policies
 from ..models import Dataset
 from ..states import Refused
+from ..storage import StoredFile
 from ..work.names import KERNEL, PROFILE, of_source
 from . import audit
 from .datasets import replace_job
@@ -45,7 +46,7 @@ def change_recipe(
 
 
 def _follow(actor: User, dataset: Dataset, recipe: Recipe, sources: Sequence[Dataset]) -> None:
-    inputs = {}
+    inputs: dict[str, StoredFile] = {}
     for position, source in enumerate(each.locked() for each in sources):
         if source.project_id != dataset.project_id:
             raise Refused("A recipe's tables must all be in its own project.")

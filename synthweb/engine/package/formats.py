@@ -173,7 +173,10 @@ def _frame(columns: _Columns) -> Any:
         for name, typed in columns.items()
     }
     # pyreadstat writes times that are counted in seconds as 1970.
-    return pa.table(arrays).to_pandas(timestamp_as_object=True)
+    frame = pa.table(arrays).to_pandas(timestamp_as_object=True)
+    # The writers go cell by cell, which is slow through Arrow's strings.
+    text = [name for name, values in arrays.items() if values.type == pa.string()]
+    return frame.astype(dict.fromkeys(text, object))
 
 
 def _variable_labels(columns: _Columns, longest: int) -> dict[str, str]:

@@ -19,7 +19,8 @@ _STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
 
 def read_words(cells: Cells, settings: ColumnReading, sheet: Sheet) -> CategoryColumn | TextColumn:
     """A category, unless the values rarely repeat."""
-    text = pc.if_else(cells.filled & (cells.counts > 0), cells.spellings, None)
+    held = cells.filled & (cells.counts > 0)
+    text = cells.spellings if held.all() else pc.if_else(held, cells.spellings, None)
     encoded = text.dictionary_encode()
     present = cells.counts[cells.filled].sum()
     distinct = len(encoded.dictionary)

@@ -54,7 +54,15 @@ class Cells:
     @cached_property
     def filled(self) -> np.ndarray:
         """Which spellings are not empty."""
-        return pc.binary_length(self.spellings).to_numpy() > 0
+        return self.lengths > 0
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return pc.binary_length(self.spellings).to_numpy()
+
+    def first(self, count: int) -> pa.Array:
+        """The first spellings that are not empty."""
+        return self.spellings.take(np.flatnonzero(self.filled)[:count])
 
     def at(self, row: int) -> str:
         return self.spellings[int(self.rows[row])].as_py()
@@ -72,7 +80,11 @@ class Cells:
 
     def among(self, values: Iterable[str]) -> np.ndarray:
         """Which spellings are one of these values."""
-        return flags(pc.is_in(self.spellings, pa.array(list(values), pa.string())))
+        wanted = pa.array(list(values), pa.string())
+        found = np.isin(self.lengths, pc.binary_length(wanted).to_numpy())
+        if found.any():
+            found[found] = flags(pc.is_in(self.spellings.filter(found), wanted))
+        return found
 
     def first_row(self, spellings: np.ndarray) -> int:
         """The first row, counted from 1, that holds one of the marked spellings."""
@@ -103,8 +115,13 @@ def flags(marks: pa.Array) -> np.ndarray:
     return marks.to_numpy(zero_copy_only=False)
 
 
-def matching(spellings: pa.Array, pattern: str) -> np.ndarray:
-    """Which spellings match the whole pattern, in any letter case."""
+def matching(spellings: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    """Which spellings match the whole pattern, in any letter case. Only those `among` are tried."""
+    if among is not None:
+        found = among.copy()
+        if among.any():
+            found[among] = matching(spellings.filter(among), pattern)
+        return found
     return flags(pc.match_substring_regex(spellings, f"^(?:{pattern})$", ignore_case=True))
 
 

@@ -29,6 +29,7 @@ _CLOCKS = {
 }
 # Fractions of a second and the zone, which follow the time of day.
 _AFTER_CLOCK = r"(:\d\d)(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$"
+_BARE = r"[\d/.-]*([ T][\d:]+)?"
 _ZONE = r".*:\d\d(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)"
 
 # What some systems add, and how to write it plainly.
@@ -81,7 +82,7 @@ class Dates:
 
 
 def looks_like_dates(cells: Cells) -> bool:
-    sample = cells.spellings.filter(cells.filled)[:SAMPLE]
+    sample = cells.first(SAMPLE)
     if not matching(sample, r".*\d.{3}.*\d.*").any():  # most columns stop here, cheaply
         return False
     return matching(_plainly(sample), "|".join([_ANY_DATE, *_PACKED])).mean() >= 0.5
@@ -92,9 +93,10 @@ def parse_dates(cells: Cells, order: DateOrder | None, past: bool = False) -> Da
 
     `past` says that no date is in the future, which settles the century of a two-digit year.
     """
-    text = _plainly(cells.spellings)
-    had_zones = bool(matching(text, _ZONE).any())
-    if had_zones or matching(text, r".*:\d\d\.\d+").any():
+    text, had_zones = cells.spellings, False
+    if not matching(text, _BARE).all():
+        text = _plainly(text)
+        had_zones = bool(matching(text, _ZONE).any())
         text = pc.replace_substring_regex(text, _AFTER_CLOCK, r"\1")
     shapes = _packed_shape(text, cells.filled) or _shapes(text, cells.filled)
     if "{0}{1}%Y" in shapes:  # stored as numbers, these lose their first zero
@@ -116,7 +118,7 @@ def parse_dates(cells: Cells, order: DateOrder | None, past: bool = False) -> Da
 
 
 def _plainly(text: pa.Array) -> pa.Array:
-    if matching(text, r"[\d/:.TZ+-]*( [\d:]+)?").all():
+    if matching(text, r"[\d/:.TZ+-]*( [\d:]+(\.\d{3,})?)?").all():
         return text
     for pattern, replacement in _FLOURISHES.items():
         text = pc.replace_substring_regex(text, pattern, replacement)
@@ -124,7 +126,7 @@ def _plainly(text: pa.Array) -> pa.Array:
 
 
 def _packed_shape(text: pa.Array, filled: np.ndarray) -> dict[str, np.ndarray]:
-    sample = text.filter(filled)[:SAMPLE]
+    sample = text.take(np.flatnonzero(filled)[:SAMPLE])
     best = max(_PACKED, key=lambda pattern: matching(sample, pattern).sum())
     fits = matching(sample, best).sum() > len(sample) / 2
     return {_PACKED[best]: matching(text, best)} if fits else {}
@@ -133,16 +135,17 @@ def _packed_shape(text: pa.Array, filled: np.ndarray) -> dict[str, np.ndarray]:
 def _shapes(text: pa.Array, filled: np.ndarray) -> dict[str, np.ndarray]:
     """Each format in use, and which spellings have it."""
     shapes: dict[str, np.ndarray] = {}
-    left = filled & matching(text, _ANY_DATE)
-    for _ in range(MAX_SHAPES):
+    left = filled.copy()
+    for attempt in range(MAX_SHAPES):
+        if attempt == 1:  # the first shape usually leaves nothing to search
+            left = matching(text, _ANY_DATE, left)
         if not left.any():
             break
         first = int(left.argmax())
-        left[first] = False
         if shape := _shape_of(text[first].as_py()):
-            marked = matching(text, shape[0])
-            shapes[shape[1]] = marked
-            left &= ~marked
+            shapes[shape[1]] = matching(text, shape[0], left)
+            left &= ~shapes[shape[1]]
+        left[first] = False
     return shapes
 
 

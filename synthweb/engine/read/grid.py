@@ -79,10 +79,12 @@ def _drop_subtotals(
     columns: list[Cells], filled: np.ndarray, keep: np.ndarray, sheet: Sheet
 ) -> None:
     """Rows that are called totals and lack something that every record has."""
-    totals = np.zeros(len(keep), bool)
+    totals, short = np.zeros(len(keep), bool), keep & (filled < len(columns))
+    if not short.any():
+        return
     for cells in columns[:3]:
         totals |= matching(cells.spellings, _SUBTOTAL)[cells.rows]
-    totals &= keep & (filled < len(columns))
+    totals &= short
     if not 0 < totals.sum() < keep.sum() / 3:
         return
     held = (cells.filled[cells.rows] for cells in columns)

@@ -75,8 +75,8 @@ class _ColumnReader:
         found = ~np.isnan(dates.days)
         if not found.any():
             return None
-        none = matching(cells.spellings, "0+") & hinted
-        endless = matching(cells.spellings, "9{6,8}") & hinted
+        none = matching(cells.spellings, "0+", ~found & hinted)
+        endless = matching(cells.spellings, "9{6,8}", ~found & hinted)
         strays = self._strays(found | none | endless)
         if not hinted and self._may_be_codes(dates, strays):
             return None
@@ -92,7 +92,7 @@ class _ColumnReader:
             )
         if dates.had_zones:
             self.sheet.note("Times are read as written, without their time zone.", self.name)
-        coded = strays & ~self._mistyped(strays, strays & matching(cells.spellings, r".*\d.*"))
+        coded = strays & ~self._mistyped(strays, matching(cells.spellings, r".*\d.*", strays))
         if self.settings.codes is None:
             coded |= np.isin(dates.days, codes.find_placeholder_dates(dates.days[found]))
         column = self._column(dates.days, coded | endless | self.declared)
@@ -145,8 +145,8 @@ class _ColumnReader:
             )
         coded = self.declared.copy()
         if strays.any():
-            odd = strays & ~matching(cells.spellings, codes.KNOWN_CODES)
-            garbled = odd & matching(cells.spellings, r".*\d.*[^+]|\d")
+            odd = strays & ~matching(cells.spellings, codes.KNOWN_CODES, strays)
+            garbled = matching(cells.spellings, r".*\d.*[^+]|\d", odd)
             coded |= strays & ~self._mistyped(strays, garbled)
         values = numbers.values
         if self.settings.missing:  # "0" also empties "0.0"
@@ -176,8 +176,7 @@ class _ColumnReader:
     def _strays(self, found: np.ndarray) -> np.ndarray:
         """The spellings that are neither a value nor a mark for an empty cell."""
         strays = self.cells.filled & ~found & ~self.declared
-        strays[strays] = ~matching(self.cells.spellings.filter(strays), codes.EMPTY_AMONG_NUMBERS)
-        return strays
+        return strays & ~matching(self.cells.spellings, codes.EMPTY_AMONG_NUMBERS, strays)
 
     def _mostly_numbers(self, numbers: Numbers, strays: np.ndarray) -> bool:
         if not numbers.found.any():

@@ -40,7 +40,7 @@ class Numbers:
         return ~np.isnan(self.values)
 
     def have_leading_zeros(self) -> bool:
-        return bool(matching(self.plain.drop_null(), r"0\d+").any())
+        return bool(matching(self.plain, r"0\d+", self.values == np.floor(self.values)).any())
 
     def are_too_long(self) -> bool:
         long = self.plain.filter(self.values >= 10.0**MAX_DIGITS)
@@ -48,10 +48,10 @@ class Numbers:
 
     def precision(self, among: np.ndarray) -> tuple[int | None, bool]:
         """The decimals that the marked numbers need, and whether all are written that long."""
-        values, plain = self.values[among], self.plain.filter(among)
-        decimals = decimals_of(values)
+        decimals = decimals_of(self.values[among])
         if not decimals:
             return decimals, False
+        plain = self.plain.filter(among)
         point = pc.find_substring(plain, ".").to_numpy()
         written = np.where(point < 0, 0, pc.binary_length(plain).to_numpy() - point - 1)
         return decimals, bool((written >= decimals).all())
@@ -68,13 +68,14 @@ def decimals_of(values: np.ndarray) -> int | None:
 
 
 def parse_numbers(cells: Cells, decimal: Decimal) -> Numbers:
-    plain = pc.if_else(cells.filled, cells.spellings, None)
+    marks = matching(cells.spellings, r"\D*", cells.lengths < 5)  # such as NA, and nothing at all
+    plain = pc.if_else(marks, None, cells.spellings) if marks.any() else cells.spellings
     try:
         if decimal == ".":
             return _numbers(plain)
     except pa.ArrowInvalid:
         pass
-    odd = cells.filled if decimal == "," else cells.filled & ~matching(cells.spellings, _PLAIN)
+    odd = ~marks if decimal == "," else ~marks & ~matching(cells.spellings, _PLAIN)
     simplified = _simplify(cells.spellings.filter(odd), decimal)
     return _numbers(pc.replace_with_mask(plain, odd, simplified))
 
