@@ -1,5 +1,7 @@
 """The `synthweb` command, which `manage.py` also runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -10,6 +12,8 @@ HELP = ("help", "--help", "-h", "version", "--version")
 
 
 def main() -> None:
+    # Collecting the libraries' objects one by one would add half a second to every exit.
+    atexit.register(gc.freeze)
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
     if name in OFFLINE_COMMANDS:
         # Django would load another project's settings as the command ends.

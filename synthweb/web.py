@@ -1,5 +1,6 @@
 """The web server. Gunicorn streams uploads and downloads, and so spools no plain bytes to disk."""
 
+import gc
 import sys
 from typing import Any
 
@@ -44,6 +45,8 @@ class Server(BaseApplication):
         application = get_wsgi_application()
         # Import every view now, so that the first page is as quick as the rest.
         get_resolver().check()
+        # No later collection need look at these objects, which would stall a page.
+        gc.freeze()
         return application
 
 

@@ -1,5 +1,6 @@
 """The engine process: a request on each line of stdin, messages on the lines of stdout."""
 
+import gc
 import json
 import os
 import queue
@@ -29,6 +30,7 @@ def main() -> None:
         # Only to be warm: an attempt meets the same error again, and reports it.
         with suppress(Exception):
             import_string(kind.work)
+    gc.freeze()
     while True:
         reply({"outcome": attempt(json.loads(requests.get()), reply)})
 
