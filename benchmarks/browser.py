@@ -1,6 +1,6 @@
 """Time a steward's whole job in Chromium, from launching a new instance to the download.
 
-    python -m benchmarks.browser [--rows N ...]
+    python -m benchmarks.browser [--rows N ...] [--upload MB]
 
 The instance is the embedded default with one worker, and every setting is left as it is. CPU
 seconds are those of all its processes. Memory is the most that any web process grew during a step.
@@ -28,9 +28,9 @@ from .timing import print_table, synthweb, timed
 MB = 2**20
 
 
-def steps(instance: Instance, page: Page, file: Path) -> Iterator[str]:
-    """Takes each step, and then gives its name."""
-    instance.serve()
+def steps(instance: Instance, page: Page, file: Path, workers: int) -> Iterator[str]:
+    """Takes each step, and then gives its name. With no workers it ends at the upload."""
+    instance.serve(workers=workers)
     yield "Launch, with a new database"
     create_account(page, instance.first_link)
     follow(page, "Upload a file")
@@ -39,6 +39,8 @@ def steps(instance: Instance, page: Page, file: Path) -> Iterator[str]:
     press(page, "Upload")
     page.wait_for_url("**/datasets/*/")
     yield f"Upload {file.stat().st_size / MB:,.1f} MB"
+    if not workers:
+        return
     follow(page, "Configure a run")
     yield "Profile and configure"
     press(page, "Start the run")
@@ -94,25 +96,34 @@ def measure(instance: Instance, taking: Iterator[str]) -> Iterator[list[str]]:
         yield [name, f"{cpu_of(instance) - cpu:.1f}", f"{seconds:.1f}", f"{growth():.0f}"]
 
 
+def report(title: str, page: Page, file: Path, workers: int) -> None:
+    print(f"\n{title}\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        instance = Instance(Path(scratch))
+        try:
+            headings = ["Step", "CPU seconds", "Seconds", "Web server grew by, MB"]
+            print_table(headings, measure(instance, steps(instance, page, file, workers)))
+        finally:
+            instance.stop()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rows", type=int, nargs="+", default=[2_000, 75_000, 750_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[2_000, 75_000])
+    parser.add_argument("--upload", type=int, default=500, help="the size of a last upload, in MB")
     options = parser.parse_args()
     libraries = timed(sys.executable, "-c", LIBRARIES)
     print(f"Importing the libraries: {libraries.cpu:.1f} CPU seconds, {libraries.wall:.1f} in all.")
-    with sync_playwright() as playwright:
-        page = launch(playwright).new_page()
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
+        page, file = launch(playwright).new_page(), Path(scratch) / "students.csv"
         page.set_default_timeout(1000 * 3600)
         for rows in options.rows:
-            print(f"\n{rows:,} rows\n")
-            with tempfile.TemporaryDirectory() as scratch:
-                instance, file = Instance(Path(scratch)), Path(scratch) / "students.csv"
-                synthweb("sample", file, "--students", rows)
-                try:
-                    headings = ["Step", "CPU seconds", "Seconds", "Web server grew by, MB"]
-                    print_table(headings, measure(instance, steps(instance, page, file)))
-                finally:
-                    instance.stop()
+            synthweb("sample", file, "--students", rows)
+            report(f"{rows:,} rows", page, file, workers=1)
+        content = file.read_bytes()
+        with file.open("ab") as longer:
+            longer.writelines([content] * (options.upload * MB // len(content)))
+        report("A large upload", page, file, workers=0)
 
 
 if __name__ == "__main__":
