@@ -34,8 +34,9 @@ def test_from_a_new_instance_to_a_downloaded_release(page, tmp_path):
         settle(page)
         page.mouse.move(0, 0)
         picture = Image.open(io.BytesIO(page.screenshot(caret="initial")))
-        # A palette makes the file a third of the size.
-        picture.convert("RGB").quantize().save(folder / f"{name}.png", optimize=True)
+        # A palette halves the file. The default method would merge the white and the pale grey.
+        small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1000)
+        small.save(folder / f"{name}.png", optimize=True)
         taken.append(name)
 
     expect(page.get_by_text("Make your first synthetic release")).to_be_visible()
