@@ -15,6 +15,7 @@ from ..plan.variables import MISSING, Frame, Variable
 from ..spec import MethodName, Spec
 from .allowed import FREE
 from .contract import LevelModel, LevelTarget, NumberModel, NumberTarget, Options, Predictors
+from .crowded import LevelMeans, Outcome
 from .features import Features
 from .margin import Margin
 from .registry import METHODS
@@ -65,6 +66,7 @@ class ColumnModel:
         self._number: NumberModel | None = None
         self._usual: Usual | None = None
         self._subgroups: SubgroupMeans | None = None
+        self._level_means: LevelMeans | None = None
         asked = self._settings.predictors
         self._asked = [name for name in predictors if asked is None or name in asked]
         self.features, self._required = np.arange(0), 0
@@ -93,16 +95,19 @@ class ColumnModel:
         if not len(level_rows) and not needs_number:
             return
 
+        observed = units.pick(training.observed.states[variable.name]) != MISSING
         if previous and len(previous.features):
             self.features, self._required = previous.features, previous._required
+            self._level_means = previous._level_means
         else:
             previous = None
             modelled = level_rows if len(level_rows) > len(number_rows) else number_rows
             self._choose(training, modelled, states, numbers)
+            seen = (each[observed[each]] for each in (level_rows, number_rows))
+            self._level_means = self._fit_level_means(training, states, numbers, *seen)
         design = self._predictors(training.features)
         if not training.proper and variable.depth is None:
             design = replace(design, later=training.features.means_after(variable.name))
-        observed = units.pick(training.observed.states[variable.name]) != MISSING
         name = self._settings.method or spec.method
         if training.proper:
             name = self._settings.imputation_method or spec.imputation_method or name
@@ -236,13 +241,10 @@ class ColumnModel:
         if len(self.features) <= most:
             return
         rows = rows[spaced(len(rows), SAMPLE)]
-        commonest = np.argsort(-self._counts, kind="stable")[:MOST_LEVELS_TO_CHOOSE_BY]
-        outputs = [
-            states[rows] == level for level in commonest[: 1 if len(commonest) < 3 else None]
-        ]
+        outputs = [states[rows] == level for level in self._telling_levels()]
         if variable.is_amount and not np.isnan(numbers[rows]).all():
             amount = np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))
-            outputs = [*outputs, amount, amount] if len(commonest) > 1 else [amount]
+            outputs = [*outputs, amount, amount] if len(self._counts) > 1 else [amount]
         y = np.array(outputs, float)
         if variable.depth is None:
             # Screening goes by every row, and would miss what varies only among a few.
@@ -254,8 +256,32 @@ class ColumnModel:
             x = self._predictors(features).x[-1 - len(self.features) : -1, rows]
         self.features = self.features[choose_features(x, y, most, self._required)]
 
+    def _fit_level_means(
+        self,
+        training: Training,
+        states: np.ndarray,
+        numbers: np.ndarray,
+        level_rows: np.ndarray,
+        number_rows: np.ndarray,
+    ) -> LevelMeans | None:
+        crowded = {k: v for k, v in training.features.crowded.items() if k in self._asked}
+        if not crowded or self.variable.depth is not None:
+            return None
+        outcomes = [Outcome(level_rows, states[level_rows] == k) for k in self._telling_levels()]
+        if len(number_rows):
+            protected = self._margin.protect(numbers[number_rows])
+            outcomes.append(Outcome(number_rows, self._margin.scores(protected)))
+        return LevelMeans(crowded, outcomes, training.spec.minimum_size)
+
+    def _telling_levels(self) -> np.ndarray:
+        """The commonest levels. Of two, one says it all."""
+        commonest = np.argsort(-self._counts, kind="stable")
+        return commonest[: 1 if len(commonest) < 3 else MOST_LEVELS_TO_CHOOSE_BY]
+
     def _predictors(self, features: Features) -> Predictors:
         asked = features.asked_terms(self._settings, self._names)
+        if self._level_means:
+            asked = np.concatenate([asked, *self._level_means.features(features.crowded)])
         predictors = features.predictors(self.features, self._required, asked)
         return units_of(features.groups, self.variable.depth).predictors(predictors)
 

@@ -21,6 +21,9 @@ PEOPLE_AT_SMALLEST_SIZE = 5
 class Coding:
     """How one column becomes features. An unknown cell gets zeros."""
 
+    # Whether it has more levels than indicators.
+    crowded = False
+
     def __init__(self, variable: Variable, real: Frame, minimum: int) -> None:
         self.name = variable.name
         counts = np.bincount(real.states[self.name] + 1, minlength=len(variable.levels) + 1)[1:]
@@ -41,6 +44,7 @@ class Coding:
         commonest = present[np.argsort(-counts[present], kind="stable")]
         indicated = [k for k in commonest if k not in reference and counts[k] >= minimum]
         self._levels = sorted(indicated[:MOST_INDICATORS])
+        self.crowded = len(indicated) > MOST_INDICATORS
         self.amounts = bool(self._margin) + self._curved
         self.width = self.amounts + len(self._levels)
 
@@ -69,6 +73,7 @@ class Features:
         self._variances = np.zeros(ends[-1])
         self._varies = np.zeros(ends[-1], bool)
         self._minimum = minimum
+        self.crowded: dict[str, np.ndarray] = {}
         self.set_sizes(groups.sizes)
 
     def set_sizes(self, sizes: np.ndarray) -> None:
@@ -79,6 +84,8 @@ class Features:
     def update(self, variable: Variable, frame: Frame) -> None:
         rows = self._slices[variable.name]
         self._codings[variable.name].write(frame, self._x[rows])
+        if self._codings[variable.name].crowded:
+            self.crowded[variable.name] = frame.state(variable.name)
         sums, sizes = self.groups.sums(self._x[rows]), self.groups.sizes
         overall = sums.sum(axis=1, keepdims=True) / sizes.sum()
         self._means[rows] = (sums - overall * sizes) / (sizes + PRIOR_PEOPLE)

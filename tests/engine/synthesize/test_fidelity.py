@@ -161,3 +161,12 @@ def test_a_large_group_keeps_its_shape_and_a_jump_stays_sharp():
         assert file.hall[file.age.between(18, 21)].astype(bool).mean() == pytest.approx(
             0.6, abs=0.1
         )
+
+
+def test_a_predictor_of_many_levels_counts_beyond_its_commonest():
+    rng = np.random.default_rng(10)
+    job = rng.integers(0, 150, 6000)
+    pay = rng.normal(rng.normal(50, 10, 150)[job], 5).round(1)
+    real = pd.DataFrame({"job": [f"job {code}" for code in job], "pay": pay})
+    for file in files_of(real):
+        assert icc(file, "pay", "job") == pytest.approx(icc(real, "pay", "job"), abs=0.04)
