@@ -272,9 +272,10 @@ RISK = {
         "Averaging small groups",
         "Does averaging all the files reveal the people in a small school or group?",
         "The correlation between small groups' real and averaged synthetic means, given their "
-        "district, kept columns and grades, less what the control shows of people held out.",
-        "number", 0.15, 0.3,
-        "A correlation of 0.3 explains a tenth of what is private to a small group.",
+        "district, size, kept columns and grades, less what the control shows of the held out.",
+        "number", 0.1, 0.2,
+        "A sound release shows nought. Few groups are small, so a limit any higher would let "
+        "school dummies pass as noise.",
     ),
     "own_means": Definition(
         "A person's own average",
@@ -298,7 +299,7 @@ RISK = {
         "The correlation between the real and synthetic changes in a group's total, where its "
         "size changed by fewer people than the minimum.",
         "number", 0.15, 0.3,
-        "As for averaging.",
+        "A correlation of 0.3 explains a tenth of what is private to those who joined or left.",
     ),
 }  # fmt: skip
 

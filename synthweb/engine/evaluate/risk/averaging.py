@@ -129,7 +129,7 @@ def _means(
 def _public_knowledge(
     study: Study, features: list[Feature], cells: Cells, small: np.ndarray
 ) -> list[np.ndarray]:
-    """What may fairly be known of each group: the state, its districts, kept columns and grades."""
+    """What may fairly be known of a group: its state, districts, kept columns, grades and size."""
     real, limit = study.real, study.evidence.policy.small_group
     outer = [study.group_cells[name] for name in study.groups[:-1]]
     kept = [Cells(real, [name]) for name in (*study.kept, *study.offered) if name in study.columns]
@@ -142,7 +142,8 @@ def _public_knowledge(
         guesses += [_explained(values, kept, limit)] if kept else []
         for layer, guess in zip(known[1:], guesses, strict=True):
             layer[i] = (np.bincount(cells.real, guess) / cells.sizes)[small]
-    return list(known)
+    size = np.broadcast_to(np.log(cells.sizes[small]), known[0].shape)
+    return [*known, size] if len(small) >= ENOUGH_GROUPS else list(known)
 
 
 def _explained(values: np.ndarray, systems: list[Cells], fewest: int) -> np.ndarray:
@@ -221,7 +222,7 @@ def _judge(check: str, found: list[Found], outsiders: list[Found], groups: str) 
         r = np.clip(figure.correlation or 0, -0.999, 0.999)
         return float(np.tanh(np.arctanh(r) - z / np.sqrt(size - 3))) if size > 3 else -1
 
-    general = {figure.target: max(0, at_least(figure, size, 1)) for figure, size, _ in outsiders}
+    general = {figure.target: max(0, at_least(figure, size, 2)) for figure, size, _ in outsiders}
     readings = []
     for figure, size, columns in found:
         r = figure.correlation or 0

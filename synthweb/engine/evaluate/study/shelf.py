@@ -10,7 +10,7 @@ import pyarrow as pa
 from ...table import BLANK, CategoryColumn, Column, NumberColumn, Table
 from .sample import Sample
 
-BYTES_KEPT = 4_000_000_000
+BYTES_KEPT = 3_500_000_000
 PACKED_FROM = 10_000  # rows: with fewer, unpacking a column costs more than its memory does
 MOST_VALUES = 2**16
 
