@@ -20,6 +20,7 @@ from synthweb.sample import simulate_state_file
 from .timing import print_table
 
 STUDENTS_PER_SCHOOL = 12
+FEW_RUNS = 10
 REPEATS = 5
 WORST = 5
 
@@ -69,15 +70,16 @@ def main() -> None:
     settings.ALLOWED_HOSTS.append("testserver")
     setup_databases(verbosity=0, interactive=False)
     world = make_world(file_with(options.schools), imputations=5, syntheses=4)
+    crowd(world, FEW_RUNS)
     visits = tour(world)
     before = {visit.name: visit.count_queries() for visit in visits}
-    crowd(world, options.runs)
+    crowd(world, options.runs - FEW_RUNS)
     costs = {visit.name: cost_of(visit) for visit in visits}
 
     slowest = sorted(costs, key=lambda name: -costs[name].cpu)
     extremes = [max(costs, key=lambda n: getattr(costs[n], of)) for of in ("kilobytes", "queries")]
     print_table(
-        ["Page", "CPU ms", "ms", "kB", "Queries", "Queries with two runs"],
+        ["Page", "CPU ms", "ms", "kB", "Queries", f"With {FEW_RUNS} runs"],
         (
             [name, *(f"{figure:,.0f}" for figure in (*vars(costs[name]).values(), before[name]))]
             for name in (slowest if options.all else dict.fromkeys(slowest[:WORST] + extremes))

@@ -54,9 +54,15 @@ def population_balance(population: Population) -> Balance:
 
 
 def researcher_balance(population: Population, user: User) -> Balance:
-    own = population.allowances.filter(user=user).first()
-    limit = own.epsilon if own else Budget.of(population).researcher_epsilon
-    return Balance(limit, _total(population.spends.filter(user=user).exclude(kind=Spend.Kind.RUN)))
+    return researcher_balances(population, [user])[user]
+
+
+def researcher_balances(population: Population, users: list[User]) -> dict[User, Balance]:
+    usual = Budget.of(population).researcher_epsilon
+    limits = dict(population.allowances.filter(user__in=users).values_list("user", "epsilon"))
+    spends = population.spends.filter(user__in=users).exclude(kind=Spend.Kind.RUN)
+    spent = dict(spends.values_list("user").annotate(total=Sum("rho")))
+    return {user: Balance(limits.get(user.pk, usual), spent.get(user.pk, 0)) for user in users}
 
 
 def usable_balance(population: Population, user: User) -> Balance:

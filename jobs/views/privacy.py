@@ -50,7 +50,7 @@ def ledger(request: HttpRequest, pk: UUID) -> HttpResponse:
         "form": form,
         "allowance_form": AllowanceForm(None, population),
         "researchers": researchers,
-        "allowances": [(one, actions.researcher_balance(population, one)) for one in researchers],
+        "allowances": actions.researcher_balances(population, list(researchers)).items(),
         "releases": population.releases.annotate(awaited=awaited).order_by("-number"),
         "page": paginate(request, population.spends.select_related("user")),
     }
