@@ -17,6 +17,8 @@ FEW_VALUES = 30
 # A tail value counts towards the top code only up to this many tail widths beyond the others.
 OUTLIER_FENCE = 3
 SKEWED = 1.0
+# The kurtosis of a normal distribution is 3, and of a uniform one 1.8.
+FLAT = 2.2
 
 
 class Margin:
@@ -57,16 +59,23 @@ class Margin:
         squares = centred * centred
         return bool(abs(np.mean(squares * centred)) > SKEWED * np.mean(squares) ** 1.5)
 
+    @cached_property
+    def _far_from_normal(self) -> bool:
+        """A flat distribution, such as of ages, would pile up at its ends if a group shifted it."""
+        squares = (self._coded - self._coded.mean()) ** 2
+        flat = np.mean(squares * squares) < FLAT * np.mean(squares) ** 2
+        return self.skewed or bool(flat and np.count_nonzero(np.diff(self._coded)) > FEW_VALUES)
+
     def scores(self, values: np.ndarray) -> np.ndarray:
-        """The scale to model on: normal scores if the column is skewed, else standard units."""
-        return np.interp(values, *self._scale) if self.skewed else self.standard(values)
+        """The scale to model on: normal scores if far from normal, else standard units."""
+        return np.interp(values, *self._scale) if self._far_from_normal else self.standard(values)
 
     def standard(self, values: np.ndarray) -> np.ndarray:
         mean, deviation = self._moments
         return (values - mean) / deviation
 
     def unscore(self, scores: np.ndarray) -> np.ndarray:
-        if self.skewed:
+        if self._far_from_normal:
             return np.interp(scores, self._scale[1], self._scale[0])
         mean, deviation = self._moments
         return mean + deviation * scores

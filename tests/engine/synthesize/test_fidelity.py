@@ -170,3 +170,12 @@ def test_a_predictor_of_many_levels_counts_beyond_its_commonest():
     real = pd.DataFrame({"job": [f"job {code}" for code in job], "pay": pay})
     for file in files_of(real):
         assert icc(file, "pay", "job") == pytest.approx(icc(real, "pay", "job"), abs=0.04)
+
+
+def test_groups_that_differ_in_mean_age_have_the_same_infants():
+    rng = np.random.default_rng(11)
+    area = np.repeat(np.arange(60), 200)
+    age = (90 * rng.random(len(area)) ** rng.uniform(0.75, 1.3, 60)[area]).round(1)
+    real = pd.DataFrame({"area": [f"A{code}" for code in area], "age": age})
+    for file in files_of(real, groups=["area"]):
+        assert icc(file[file.age < 9], "age", "area") < icc(real[age < 9], "age", "area") + 0.04
