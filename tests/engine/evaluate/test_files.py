@@ -52,6 +52,14 @@ def test_groups_that_the_files_keep_need_not_be_declared():
     assert evaluate(REAL, [redrawn], groups=[]).groups == ()
 
 
+def test_kept_groups_are_recognised_where_people_have_several_rows():
+    def waves(seed):
+        frame = pupils(seed, 600)
+        return frame.loc[frame.index.repeat(np.random.default_rng(seed).integers(3, 6, 600))]
+
+    assert evaluate(waves(1), [waves(2)], groups=[]).groups == ("school",)
+
+
 def test_one_bad_file_among_good_ones_is_found():
     found = check(evaluate(REAL, [pupils(3), FORGED["mixed"], pupils(4)]), "copies")
     assert found.status == "fail"

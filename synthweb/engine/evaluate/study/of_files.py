@@ -39,9 +39,13 @@ def kept_groups(
     coder = Coder(real, names, names, (), None)
     cells = Cells(coder.sample(real), names)
 
+    # A file may keep a group's people and draw how many rows each has.
+    persons = persons_in(real, spec.id or profile.id)
+    limit = SAME_SIZES * (1 if persons is None else 2 * real.rows / (persons.max() + 1))
+
     def same_sizes(file: Table) -> bool:
         sizes = np.bincount(cells.of(coder.sample(file)), minlength=cells.count + 1)[:-1]
-        return bool(np.mean((sizes - cells.sizes) ** 2 / cells.sizes) < SAME_SIZES)
+        return bool(np.mean((sizes - cells.sizes) ** 2 / cells.sizes) < limit)
 
     return names if cells.count >= FEWEST_GROUPS and all(map(same_sizes, files)) else ()
 

@@ -26,7 +26,7 @@ def icc(sums: np.ndarray) -> float:
     if groups < 2 or rows <= groups:
         return np.nan
     explained = (totals**2 / sizes).sum()
-    within = (squares.sum() - explained) / (rows - groups)
+    within = max(squares.sum() - explained, 0) / (rows - groups)
     between = (explained - totals.sum() ** 2 / rows) / (groups - 1)
     tau = max(0, (between - within) / ((rows - (sizes**2).sum() / rows) / (groups - 1)))
     return float(tau / (tau + within))
