@@ -18,6 +18,6 @@ class EmbeddedTransport(sqlalchemy.Transport):
     Channel = EmbeddedChannel
     polling_interval = 0.2
 
-    def drain_events(self, connection: Any, **options: Any) -> None:
+    def drain_events(self, connection: Any, timeout: Any = None, **options: Any) -> None:
         # Celery acknowledges only between these waits, and takes no new message until it has.
         super().drain_events(connection, timeout=self.polling_interval)

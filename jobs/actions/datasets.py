@@ -68,7 +68,7 @@ def replace_job(
 def finish_kernel(job: Job) -> None:
     """The kernel, its profile and its size appear together."""
     dataset = job.dataset
-    if dataset.job_id != job.pk:
+    if not dataset or dataset.job_id != job.pk:
         return
     made = {name: file for name, file in job.blobs.files().items() if not name.startswith(SOURCES)}
     dataset.blobs.link(made)
@@ -80,5 +80,5 @@ def finish_kernel(job: Job) -> None:
     dataset.save(update_fields=["rows", "columns", "unsettled"])
     # Once nothing names the earlier kernels, the sweeper removes their files.
     earlier = dataset.jobs.filter(kind=job.kind).exclude(pk=job.pk)
-    Blob.objects.filter(folder__in=earlier.values("pk")).delete()
+    Blob.objects.filter(folder__in=earlier.values_list("pk", flat=True)).delete()
     earlier.delete()
