@@ -68,7 +68,7 @@ def _against_observed(figure: Distribution) -> Chart:
         label=figure.column,
         value="Share of records",
         fmt=".1%",
-        note="They differ if the people with blanks differ. Look for a shift that you cannot explain.",
+        note="They differ if the people with blanks differ. Look for an unexplained shift.",
     )
 
 

@@ -103,8 +103,9 @@ class Command(OfflineCommand):
             )
             write_results(run, out)
             report, summary = run.load(REPORT, Report), run.summary
-        for note in (*account.notes, *summary.events):
-            self.stderr.write(f"{note.column}: {note.text}" if note.column else note.text, str)
+        notes = [(note.column, note.text) for note in account.notes]
+        for column, text in notes + [(event.column, event.text) for event in summary.events]:
+            self.stderr.write(f"{column}: {text}" if column else text, str)
         files = summary.design.imputations * summary.design.syntheses
         self.stdout.write(
             f"Wrote {counted(files, 'synthetic file')} to "

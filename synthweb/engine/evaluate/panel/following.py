@@ -52,7 +52,7 @@ class Followed:
             values, known = self.sample.atoms(name), ~column.blank
         first = np.empty(len(self.layout.entries), values.dtype)
         first[self.person[known]] = values[known]
-        return np.count_nonzero(np.bincount(self.person[known & (values != first[self.person])]))
+        return len(np.unique(self.person[known & (values != first[self.person])]))
 
 
 class Timetable:
