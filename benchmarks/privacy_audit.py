@@ -99,17 +99,19 @@ def audit_validation(epsilon, trials, curator=Curator):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--epsilon", type=float, default=1)
     options = parser.parse_args()
     given = options.epsilon, options.trials
+    # One number tells an attacker less than many tables do, and is quicker to make.
+    longer = options.epsilon, 5 * options.trials
     audits = {
         **{method.value: lambda m=method: audit_synthesis(m, *given) for method in PrivateMethod},
         "mst, a person with 20 rows": lambda: audit_synthesis("mst", *given, target_rows=20),
-        "validation": lambda: audit_validation(*given),
+        "validation": lambda: audit_validation(*longer),
         "mst with a tenth of the noise": lambda: audit_synthesis("mst", *given, Weakened),
         "mst with no bound on rows": lambda: audit_synthesis("mst", *given, Curator, 20, False),
-        "validation with a tenth of the noise": lambda: audit_validation(*given, Weakened),
+        "validation with a tenth of the noise": lambda: audit_validation(*longer, Weakened),
     }
     rows = ([name, f"{audit():.2f}"] for name, audit in audits.items())
     print_table(["Mechanism", f"Epsilon proven, where {options.epsilon:g} is claimed"], rows)

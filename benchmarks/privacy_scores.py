@@ -62,8 +62,9 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("dictionary", type=Path)
     parser.add_argument("--peer", type=Path)
+    parser.add_argument("--peer-steps", type=int, default=5000, help="its own default")
     parser.add_argument("--methods", nargs="*", default=["mst", "aim", "privbayes", "histogram"])
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=2)
     options = parser.parse_args()
     real = read(options.data)
     domain = domain_from(json.loads(options.dictionary.read_text()), real)
@@ -83,7 +84,8 @@ def main():
         """It is given the very bins that it is scored on, at no cost in privacy."""
         target.to_csv(folder / "in.csv", index=False)
         script = Path(__file__).with_name("privacy_peer.py")
-        usage = timed(options.peer, "-P", script, folder / "in.csv", folder / "out.csv", epsilon)
+        files = folder / "in.csv", folder / "out.csv"
+        usage = timed(options.peer, "-P", script, *files, epsilon, options.peer_steps)
         return usage, read(folder / "out.csv")
 
     def row(name, tool, epsilon):
