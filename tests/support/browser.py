@@ -22,7 +22,13 @@ MOUSE_ONLY = """() => [...document.querySelectorAll("main *:not(.plot *)")]
 
 
 def find_chromium(playwright):
-    names = ("chromium", "chromium-browser", playwright.chromium.executable_path)
+    # The headless shell has no window of its own to draw, which halves the time.
+    names = (
+        "chromium-headless-shell",
+        "chromium",
+        "chromium-browser",
+        playwright.chromium.executable_path,
+    )
     return next(filter(None, map(shutil.which, names)), None)
 
 

@@ -42,7 +42,8 @@ def test_names_and_levels_stay_text_on_every_page(project, steward, client_for):
         charts.update(script.text for script in parse(response).select(".chart script"))
     assert len(charts) > 15
     for chart in charts:
-        assert "<" not in json.dumps(json.loads(chart))
+        # Long labels are wrapped after they are escaped.
+        assert "<" not in json.dumps(json.loads(chart)).replace("<br>", "")
         go.Figure(json.loads(chart))
 
 
