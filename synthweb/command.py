@@ -18,6 +18,8 @@ def main() -> None:
     if name in OFFLINE_COMMANDS:
         # Django would load another project's settings as the command ends.
         os.environ.pop("DJANGO_SETTINGS_MODULE", None)
+        # The libraries make many lasting objects, which the collector would scan again and again.
+        gc.set_threshold(100_000)
         import_module(f"jobs.management.commands.{name}").Command().run_from_argv(sys.argv)
     else:
         _run_with_django(name)

@@ -16,7 +16,9 @@ MISSING_TOGETHER = 0.2
 BLANK_ODDS = 4
 # A model whose predictors are all imputed in a smaller share of its rows has settled after two
 # cycles. Later ones redraw its values without fitting it again.
-FEW_IMPUTED = 0.12
+FEW_IMPUTED, SETTLING_CYCLES = 0.12, 2
+# The first cycle only starts the chain, so a large file lends it one row in a few.
+ROWS_FOR_A_START, MOST_THINNING = 12_000, 4
 
 
 def impute(
@@ -24,11 +26,14 @@ def impute(
     random: Callable[[int], np.random.Generator],
     progress: Callable[[float], None],
     model: Callable[..., ColumnModel] = ColumnModel,
+    *,
+    traced: bool = True,
 ) -> tuple[Frame, list[Trace]]:
     """Complete `training.observed`, leaving `training.features` up to date with the result.
 
     Incomplete columns enter the features only once imputed, so the first cycle is a monotone
-    pass and not a random fill that later cycles must forget.
+    pass and not a random fill that later cycles must forget. A chain that is not `traced`, as the
+    control's is not, stops once its models have all settled.
     """
     plan, observed, features = training.plan, training.observed, training.features
     missing = {name: states == MISSING for name, states in observed.states.items()}
@@ -46,20 +51,24 @@ def impute(
     history: dict[str, list[np.ndarray]] = {variable.name: [] for variable in incomplete}
     models: dict[str, ColumnModel] = {}
     cycles = training.spec.cycles
+    if not traced and not any(unsettled.values()):
+        cycles = min(cycles, SETTLING_CYCLES)
     known = observed
     for cycle in range(cycles if incomplete else 0):
         # Rules look at observed cells and this cycle's draws, so that no old draw locks a new one.
         known = observed.only(plan.sequence)
         for position, variable in enumerate(incomplete):
             name = variable.name
-            if cycle < 2 or unsettled[name]:
+            if cycle < SETTLING_CYCLES or unsettled[name]:
                 # The first cycle's model has not seen every predictor, so it is no start.
                 previous = models[name] if cycle >= 2 else None
+                rough = cycle == 0 and cycles > 1
+                thinned = rough and variable.depth is None
                 models[name] = model(
-                    replace(training, frame=known, rough=cycle == 0 and cycles > 1),
+                    replace(training, frame=known, rough=rough),
                     variable,
                     predictors[name],
-                    ~missing[name],
+                    _thinned(~missing[name]) if thinned else ~missing[name],
                     streams[name],
                     previous,
                 )
@@ -68,6 +77,12 @@ def impute(
             history[name].append(_tracked(variable, observed, known, missing[name]))
             progress((cycle + (position + 1) / len(incomplete)) / cycles)
     return known, [_trace(variable, observed, history[variable.name]) for variable in incomplete]
+
+
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    positions, kept = np.flatnonzero(rows), np.zeros_like(rows)
+    kept[positions[:: np.clip(len(positions) // ROWS_FOR_A_START, 1, MOST_THINNING)]] = True
+    return kept
 
 
 def _blank(variable: Variable, observed: Frame) -> np.ndarray:

@@ -30,6 +30,8 @@ class Allowed:
         return np.take(self.patterns[:, levels].any(axis=1), self.index)
 
     def permits(self, values: np.ndarray) -> np.ndarray:
+        if self.patterns.all():
+            return np.ones(len(values), bool)
         return self.patterns[self.index, values]
 
     def forced(self) -> np.ndarray:

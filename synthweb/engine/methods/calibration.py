@@ -24,6 +24,8 @@ class NumberCalibration:
         self._steepness = _slope(target.values, fixed - fixed.mean())
         enough = np.count_nonzero(groups.sizes) >= FEWEST_GROUPS
         self._icc = groups.icc(target.values) if enough else np.nan
+        # Each file starts from the last one's factors, which saves passes.
+        self._scale = self._gain = 1.0
 
     def latent(
         self, fixed: np.ndarray, effects: np.ndarray, noise: np.ndarray, groups: Groups
@@ -38,7 +40,7 @@ class NumberCalibration:
             values[rising_order(latent)] = quantiles
             return values
 
-        def scale_of(part: np.ndarray, others: np.ndarray) -> float:
+        def scale_of(part: np.ndarray, others: np.ndarray, start: float = 1) -> float:
             if np.isnan(self._icc):
                 return 1
             return tune(
@@ -46,9 +48,10 @@ class NumberCalibration:
                 gradient=2 * (1 - self._icc) * part.var() / total,
                 tolerance=0.0001 + 0.002 * abs(self._icc),
                 most=MOST_SCALING,
+                start=start,
             )
 
-        scale = scale_of(effects, fixed + noise)
+        scale = scale_of(effects, self._gain * fixed + noise, self._scale)
         if self._steepness > 0 and fixed.var() > 1e-4 * total:
             rest, centred = scale * effects + noise, fixed - fixed.mean()
             gain = tune(
@@ -56,11 +59,13 @@ class NumberCalibration:
                 gradient=rest.var() / total,
                 tolerance=0.004,
                 most=1.5,
+                start=self._gain,
             )
-            if gain != 1:
-                fixed = gain * fixed
-                scale = scale_of(effects, fixed + noise)
-        latent = fixed + scale * effects + noise
+            if gain != self._gain:
+                self._gain = gain
+                scale = scale_of(effects, gain * fixed + noise, scale)
+        self._scale = scale
+        latent = self._gain * fixed + scale * effects + noise
         if 1 / MOST_SCALING < scale < MOST_SCALING or not self._margin.skewed:
             return latent
         # In a long tail, groups differ by more than their small effects can be stretched to give.
@@ -118,13 +123,15 @@ class AnswerCalibration:
         return highest(fixed + effects + noise, count)
 
 
-def tune(miss: Callable[[float], float], gradient: float, tolerance: float, most: float) -> float:
+def tune(
+    miss: Callable[[float], float], gradient: float, tolerance: float, most: float, start: float = 1
+) -> float:
     """The factor, between 1/`most` and `most`, at which a rising function crosses zero.
 
     `gradient` is a guess at its slope near 1. Each call is a pass over the rows, so a secant
     search of a few steps keeps the best factor that it saw.
     """
-    factor, error = 1.0, miss(1.0)
+    factor, error = start, miss(start)
     best = (abs(error), factor)
     for _ in range(4):
         if not abs(error) > tolerance or not gradient > 0:

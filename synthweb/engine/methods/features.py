@@ -122,11 +122,8 @@ class Features:
 
     def predictors(self, positions: np.ndarray, required: int, asked: np.ndarray) -> Predictors:
         """`asked` are further features, which come first and are required too."""
-        x = (
-            np.concatenate([asked, self.matrix(positions)])
-            if len(asked)
-            else self.matrix(positions)
-        )
+        x = self.matrix(positions)
+        x = np.concatenate([asked, x]) if len(asked) else x
         size = self._size - self._size @ self.groups.sizes / len(self.groups.index)
         context = np.vstack([size, self._means[positions[self._varies[positions]]]])
         return Predictors(x, context, self.groups, required + len(asked))

@@ -40,7 +40,8 @@ class SubgroupMeans:
         for variable in variables:
             if 2 <= (levels := len(variable.levels)) <= MOST_LEVELS and variable.depth is None:
                 cells = frame.state(variable.name)[rows] + 1
-                sizes, means, variances = _moments(cells, values, levels + 1)
+                sizes, means = _means(cells, values, levels + 1)
+                variances = _variances(cells, values, sizes, means)
                 sizeable = np.bincount(cells, observed, levels + 1) >= enough
                 if sizeable.any():
                     self._real[variable.name] = sizes, np.where(sizeable, means, np.nan), variances
@@ -48,7 +49,8 @@ class SubgroupMeans:
     def mended(self, draws: np.ndarray, known: Frame, rows: np.ndarray) -> np.ndarray:
         """`draws` for these rows, of which only the order counts."""
         sample = spaced(len(rows), SAMPLE)
-        cells = {name: known.state(name)[rows[sample]] + 1 for name in self._real}
+        sampled = rows[sample].copy()
+        cells = {name: known.state(name).take(sampled) + np.intp(1) for name in self._real}
         shifted = set()
         for _ in range(MOST_SHIFTS if cells else 0):
             latent = draws[sample]
@@ -70,17 +72,24 @@ class SubgroupMeans:
 
     def _worst(self, name: str, cells: np.ndarray, values: np.ndarray) -> tuple[float, float, int]:
         real_sizes, real_means, real_variances = self._real[name]
-        sizes, means, variances = _moments(cells, values, len(real_means))
+        sizes, means = _means(cells, values, len(real_means))
         gaps = np.where(sizes >= FEWEST_PEOPLE / 2, np.nan_to_num(real_means - means), 0)
         gaps[gaps**2 < WIDE**2 * real_variances] = 0
+        if not gaps.any():
+            return 0, 0, 0
+        variances = _variances(cells, values, sizes, means)
         noise = variances / np.maximum(sizes, 1) + real_variances / np.maximum(real_sizes, 1)
         clearness = np.abs(gaps) / np.sqrt(noise + 1e-300)
         cell = int(clearness.argmax())
         return clearness[cell], gaps[cell], cell
 
 
-def _moments(cells: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+def _means(cells: np.ndarray, values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.bincount(cells, minlength=count)
-    means = np.bincount(cells, values, count) / np.maximum(sizes, 1)
-    squares = np.bincount(cells, (values - means[cells]) ** 2, count)
-    return sizes, means, squares / np.maximum(sizes, 1)
+    return sizes, np.bincount(cells, values, count) / np.maximum(sizes, 1)
+
+
+def _variances(
+    cells: np.ndarray, values: np.ndarray, sizes: np.ndarray, means: np.ndarray
+) -> np.ndarray:
+    return np.bincount(cells, (values - means[cells]) ** 2, len(sizes)) / np.maximum(sizes, 1)

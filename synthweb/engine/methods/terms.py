@@ -15,7 +15,7 @@ FIRST_CONTEXT_TERMS, GROUPS_PER_FIRST_TERM, GROUPS_PER_CONTEXT_TERM = 5, 5, 25
 # standardised again. Otherwise the prior on its coefficient would flatten it.
 NARROW, WIDEST_ZOOMED = 0.2, 4
 MOST_PRODUCTS = 8
-PRODUCT_SAMPLE = 30_000
+PRODUCT_SAMPLE = 25_000
 # Hundreds of products are screened, so the bar is high. It also takes 16 people to reach it.
 PRODUCT_Z = 4.0
 # Products of unbounded features would extrapolate wildly.

@@ -40,7 +40,7 @@ def write_results(run: Run, folder: Path) -> None:
         staged = FolderStore(scratch)
         for name, source in sources.items():
             with run.store.read(source) as stream, staged.write(name) as copy:
-                copyfileobj(stream, copy)
+                copyfileobj(stream, copy, 2**20)
         spec = run.spec.model_dump(mode="json", exclude_defaults=True)
         with staged.write("confidential/run.json") as stream:
             stream.write(json.dumps({"seed": run.seed, "spec": spec}, indent=2).encode())

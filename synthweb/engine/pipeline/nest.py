@@ -53,6 +53,7 @@ class Nest:
             training,
             partial(run.random, f"{self.side} impute", self.number),
             lambda done: self._report(Stage.IMPUTE, IMPUTING * done),
+            traced=not self.control,
         )
         imputed = None
         if not self.control:

@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from ..selection import spaced
 
-SAMPLE = 6_000
+SAMPLE = 4_000
 MOST_LEAVES = 32
 MOST_FEATURES = 8
 
@@ -37,7 +37,7 @@ class Leaves:
             max_leaf_nodes=MOST_LEAVES, min_samples_leaf=leaf_size, random_state=0
         )
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            self._tree.fit(self._inputs(x, fitted), outputs)
+            self._tree.fit(np.array(self._inputs(x, fitted)).T, outputs)
 
     @property
     def count(self) -> int:
@@ -46,10 +46,19 @@ class Leaves:
     def of(self, x: np.ndarray, fitted: np.ndarray) -> np.ndarray:
         if self._tree is None:
             return np.zeros(len(fitted), np.intp)
-        return self._tree.apply(self._inputs(x, fitted), check_input=False)
+        # For so small a tree, a pass for each split is three times as fast as `apply`.
+        tree, inputs = self._tree.tree_, self._inputs(x, fitted)
+        node = np.zeros(len(fitted), np.uint8)
+        for split in np.flatnonzero(tree.children_left > 0).tolist():
+            left, right = tree.children_left[split], tree.children_right[split]
+            here = node == split
+            above = here & (inputs[tree.feature[split]] > np.float32(tree.threshold[split]))
+            node += here.view(np.uint8) * np.uint8(left - split)
+            node += above.view(np.uint8) * np.uint8(right - left)
+        return node.astype(np.intp)
 
-    def _inputs(self, x: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-        return np.vstack([x[self._features], fitted.astype(np.float32)]).T
+    def _inputs(self, x: np.ndarray, fitted: np.ndarray) -> list[np.ndarray]:
+        return [*(x[feature] for feature in self._features), fitted.astype(np.float32)]
 
 
 def leaf_offsets(leaf: np.ndarray, residuals: np.ndarray, count: int) -> np.ndarray:

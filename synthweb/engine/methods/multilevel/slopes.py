@@ -41,9 +41,10 @@ class Slope:
         self._centres = groups.means(feature)
         centred = feature - groups.spread(self._centres)
         products = centred * _within(residuals, groups)
-        scatter, score = groups.sums(centred**2), groups.sums(products)
+        squares = centred**2
+        scatter, score = groups.sums(squares), groups.sums(products)
         own = groups.sums(products**2)
-        pairs = (scatter**2 - groups.sums(centred**4)).sum()
+        pairs = (scatter**2 - groups.sums(squares**2)).sum()
         self._variance = max(float((score**2 - own).sum() / max(pairs, 1e-6)), 0)
         noise = max(own.sum() / max(scatter.sum(), 1e-6), 1e-9)
         self._estimates = score / np.maximum(scatter, 1e-6)
