@@ -26,8 +26,6 @@ def pytest_runtest_makereport(item):
 def pytest_collection_modifyitems(items):
     """Marks what `make test-servers` runs again: the database, queue and browser tests."""
     for item in items:
-        if item.get_closest_marker("one_database"):
-            continue
         if (
             item.get_closest_marker("django_db")
             or DATABASE_FIXTURES.intersection(item.fixturenames)

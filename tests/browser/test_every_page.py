@@ -22,8 +22,6 @@ from tests.support.panels import panel_run
 from tests.support.private import SAMPLE_DOMAIN
 from tests.support.tour import tour
 
-pytestmark = pytest.mark.one_database
-
 
 @pytest.fixture
 def inspect(live_server, new_page, page_for):
