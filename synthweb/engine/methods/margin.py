@@ -16,6 +16,8 @@ from .heaping import heaped
 FEW_VALUES = 30
 # A tail value counts towards the top code only up to this many tail widths beyond the others.
 OUTLIER_FENCE = 3
+# As a share of the largest draw: too little to matter, and well above what sorting rounds off.
+TIE_BREAK = 1e-5
 SKEWED = 1.0
 # The kurtosis of a normal distribution is 3, and of a uniform one 1.8.
 FLAT = 2.2
@@ -91,9 +93,9 @@ class Margin:
 
     def release(self, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Releasable values in the same rank order as `draws`, ties broken at random."""
-        shuffle = rng.permutation(len(draws))
+        jitter = TIE_BREAK * (np.abs(draws).max(initial=0) or 1) * rng.random(len(draws))
         values = np.empty(len(draws))
-        values[shuffle[rising_order(draws[shuffle])]] = self.quantiles(len(draws))
+        values[rising_order(draws + jitter)] = self.quantiles(len(draws))
         return values
 
     @cached_property

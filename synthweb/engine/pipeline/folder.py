@@ -1,6 +1,7 @@
 """A run's results as a folder: `release` to hand out, and `confidential` to keep."""
 
 import json
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ def scratch_in(folder: Path) -> Iterator[Path]:
 
 
 def write_results(run: Run, folder: Path) -> None:
-    """Each part appears whole or not at all."""
+    """Each part appears whole or not at all. A store in `scratch_in` gives up its package."""
     check_unused(folder)
     sources = {name: name for name in run.store.names() if name.startswith(RELEASE)}
     sources |= {"confidential/report.json": REPORT, "confidential/plan.json": SUMMARY}
@@ -39,8 +40,11 @@ def write_results(run: Run, folder: Path) -> None:
         (scratch / "confidential").mkdir(mode=0o700)
         staged = FolderStore(scratch)
         for name, source in sources.items():
+            if isinstance(run.store, FolderStore) and name.startswith(RELEASE):
+                os.renames(run.store.folder / source, scratch / name)
+                continue
             with run.store.read(source) as stream, staged.write(name) as copy:
-                copyfileobj(stream, copy, 2**20)
+                copyfileobj(stream, copy)
         spec = run.spec.model_dump(mode="json", exclude_defaults=True)
         with staged.write("confidential/run.json") as stream:
             stream.write(json.dumps({"seed": run.seed, "spec": spec}, indent=2).encode())
