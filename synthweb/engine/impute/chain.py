@@ -61,7 +61,7 @@ def impute(
             name = variable.name
             if cycle < SETTLING_CYCLES or unsettled[name]:
                 # The first cycle's model has not seen every predictor, so it is no start.
-                previous = models[name] if cycle >= 2 else None
+                previous = models[name] if cycle >= SETTLING_CYCLES else None
                 rough = cycle == 0 and cycles > 1
                 thinned = rough and variable.depth is None
                 models[name] = model(

@@ -6,7 +6,7 @@ import numpy as np
 
 from .contract import NumberTarget
 from .groups import Groups
-from .margin import rising_order
+from .margin import in_order_of
 
 FEWEST_GROUPS = 5
 # With fewer cases the real ICC is mostly noise.
@@ -36,9 +36,7 @@ class NumberCalibration:
             return noise
 
         def released(latent: np.ndarray) -> np.ndarray:
-            values = np.empty(len(latent))
-            values[rising_order(latent)] = quantiles
-            return values
+            return in_order_of(latent, quantiles)
 
         def scale_of(part: np.ndarray, others: np.ndarray, start: float = 1) -> float:
             if np.isnan(self._icc):

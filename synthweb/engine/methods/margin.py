@@ -94,9 +94,7 @@ class Margin:
     def release(self, draws: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Releasable values in the same rank order as `draws`, ties broken at random."""
         jitter = TIE_BREAK * (np.abs(draws).max(initial=0) or 1) * rng.random(len(draws))
-        values = np.empty(len(draws))
-        values[rising_order(draws + jitter)] = self.quantiles(len(draws))
-        return values
+        return in_order_of(draws + jitter, self.quantiles(len(draws)))
 
     @cached_property
     def _moments(self) -> tuple[float, float]:
@@ -164,6 +162,13 @@ class Margin:
             moved = heaped(smooth[rare], self._real[rare], self._step, self._is_date, ends)
             smooth[rare] = np.round(moved, self._decimals)
         return np.sort(smooth)
+
+
+def in_order_of(draws: np.ndarray, rising: np.ndarray) -> np.ndarray:
+    """The `rising` values, dealt out by the ranks of `draws`."""
+    values = np.empty(len(draws))
+    values[rising_order(draws)] = rising
+    return values
 
 
 def rising_order(values: np.ndarray) -> np.ndarray:

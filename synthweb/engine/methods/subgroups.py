@@ -10,7 +10,7 @@ import numpy as np
 
 from ..plan.variables import Frame, Variable
 from .contract import NumberTarget
-from .margin import rising_order
+from .margin import in_order_of
 from .selection import spaced
 
 MOST_LEVELS = 12
@@ -54,8 +54,7 @@ class SubgroupMeans:
         shifted = set()
         for _ in range(MOST_SHIFTS if cells else 0):
             latent = draws[sample]
-            values = np.empty(len(latent))
-            values[rising_order(latent)] = self._margin.quantiles(len(latent))
+            values = in_order_of(latent, self._margin.quantiles(len(latent)))
             worst = max((*self._worst(name, cells[name], values), name) for name in cells)
             clearness, gap, cell, name = worst
             # One shift falls short in a long tail, so a subgroup that has had one gets more.
