@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..methods.allowed import Allowed
-from ..methods.margin import Margin
 from ..plan.constraints import Key, Restriction, allowed_levels, number_limits
 from ..plan.draft import Draft, crosstab
 from ..plan.encoding import encode
@@ -93,9 +92,7 @@ class Steps:
         self._departure = draft.variables[name]
         plan = source.plan.changed(constraints=())
         self._model = source.fit(block, self._departure, rows, rng, plan, draft.frame)
-        everyone = source.sheet.frame.numbers[name]
-        waves = source.spec.minimum_size * len(source.sheet.occasions)
-        self._margin = Margin(everyone[~np.isnan(everyone)], waves, variable.decimals)
+        self._margin = source.margin(variable)
 
     def draw(self, known: Frame, block: Block, rows: np.ndarray, rng: np.random.Generator) -> None:
         """Replace the numbers among `rows`, whose levels are drawn already."""

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..methods.margin import Margin
 from ..methods.selection import choose_features
 from ..plan.constraints import number_limits
 from ..plan.variables import Variable
@@ -45,10 +44,7 @@ class Classical:
         asked = spec.column(name).predictors
         self._names = [n for n in source.plan.before(variable) if asked is None or n in asked]
         numbers, is_open = sheet.frame.numbers[name], sheet.frame.states[name] == variable.open
-        # Enough rows in each tail that they must be those of the minimum number of people.
-        tail = spec.minimum_size * int(sheet.layout.paths.length.max())
-        known = numbers[~np.isnan(numbers)]
-        self._margin = Margin(known, min(tail, max(len(known) // 10, 1)), variable.decimals)
+        self._margin = source.margin(variable)
         y = self._margin.protect(numbers)
         sheet.whole.load(source.plan.variables)
         self._models: dict[int, tuple[np.ndarray, np.ndarray, LinearModel]] = {}

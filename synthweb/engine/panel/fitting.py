@@ -1,11 +1,12 @@
 """Fitting the usual column model to one block of a panel, with the person's history added."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..methods.column import ColumnModel, Training
+from ..methods.margin import Margin
 from ..methods.selection import spaced
 from ..plan.plan import Plan
 from ..plan.variables import Frame, Variable
@@ -40,9 +41,19 @@ class Source:
     sheet: Sheet
     observed: Frame
     weights: np.ndarray
+    _margins: dict[str, Margin] = field(default_factory=dict)
 
     def earlier(self, variable: Variable) -> tuple[Variable, ...]:
         return self.plan.variables[: self.plan.sequence.index(variable.name)]
+
+    def margin(self, variable: Variable) -> Margin:
+        """A number's distribution over all waves."""
+        if variable.name not in self._margins:
+            numbers, person = self.sheet.frame.numbers[variable.name], self.sheet.layout.person
+            known = ~np.isnan(numbers)
+            tail = rows_in_a_tail(numbers[known], person[known], self.spec.minimum_size)
+            self._margins[variable.name] = Margin(numbers[known], tail, variable.decimals)
+        return self._margins[variable.name]
 
     def fit(
         self,
@@ -90,6 +101,13 @@ class Source:
         given = np.vstack([now, history.matrix(own, rows)])
         chosen = telling(given, history.matrix(candidates, rows), y)
         return [*own[: ROOM - len(chosen)], *(candidates[position] for position in chosen)]
+
+
+def rows_in_a_tail(numbers: np.ndarray, person: np.ndarray, minimum: int) -> int:
+    """How many of the lowest rows, and of the highest, belong to `minimum` different people."""
+    rising = person[np.argsort(numbers, kind="stable")]
+    firsts = (np.sort(np.unique(side, return_index=True)[1]) for side in (rising, rising[::-1]))
+    return max(int(rows[:minimum].max(initial=0)) + 1 for rows in firsts)
 
 
 def with_history(spec: Spec, name: str) -> Spec:

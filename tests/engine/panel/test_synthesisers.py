@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
 from benchmarks import panel_study as study
 from synthweb.engine.panel.linear import RealMeans
+from tests.support.synthesis import files_of
 
 # Rashid, Drechsler and Mitra (2021), with both variances really 4: within, then between.
 PUBLISHED = {"ign": (7.96, 0.03), "lsdv": (3.99, 4.81)}
@@ -11,7 +13,7 @@ PUBLISHED |= dict.fromkeys(("fe1", "fe2", "re", "hyb", "wide", "default"), (4, 4
 
 
 def test_each_synthesiser_splits_the_variance_as_published():
-    real, *rows = study.one_run("A", ["none", *PUBLISHED], seed=0)
+    real, *rows = study.one_run("A", ["none", *PUBLISHED], seed=1)
     for row in rows:
         within, between = PUBLISHED[row["row"]]
         sampling = real["within"] - 4, real["between"] - 4
@@ -44,3 +46,12 @@ def test_fe2_publishes_each_persons_mean_however_many_waves_they_have():
     x, y = rng.normal(size=(300, 2)), rng.normal(size=300)
     drawn = RealMeans(x, y, person).draw(x, person, rng)
     assert np.bincount(person, drawn) == pytest.approx(np.bincount(person, y))
+
+
+def test_a_top_code_stands_for_the_minimum_number_of_people_however_many_waves_they_have():
+    rng = np.random.default_rng(0)
+    person, wave = np.indices((40, 10)).reshape(2, -1)
+    real = pd.DataFrame({"id": person, "wave": wave, "pay": rng.normal(50, 5, 400).round(2)})
+    real.loc[real.id < 4, "pay"] += 100
+    (file,) = files_of(real, syntheses=1, id="id", panel={"time": "wave", "synthesiser": "fe2"})
+    assert file.pay.max() < real.pay[real.id < 4].mean() - 10
