@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from ..pipeline.run import REPORT, Run
-from ..spec.evidence import Analysis
+from ..record import Record
+from ..spec.evidence import Analysis, Policy
 from .checks import Check
 from .fitness import grade_fitness
 from .panel.figures import PanelFigures
@@ -17,10 +18,21 @@ from .study import Study
 from .study.of_run import real_identifiers, study_of_run
 from .utility.alternatives import compare_alternatives
 from .utility.analyses import compare_analysis
-from .utility.figures import Breach
+from .utility.figures import Alternative, Breach
 from .utility.measure import measure_utility
 
 UTILITY, RISK = "evidence/utility.json", "evidence/risk.json"
+
+
+class _UtilityPart(Record):
+    """All of a report that does not wait for the attacks."""
+
+    rows: int
+    files: int
+    groups: tuple[str, ...]
+    policy: Policy
+    utility: Utility
+    alternatives: tuple[Alternative, ...]
 
 
 def assess(
@@ -36,33 +48,40 @@ def assess(
     with np.errstate(all="ignore"):
         panel, of_panel = measure_panel(study) if study.panel.time else (None, [])
         more = [*more, *of_panel]
-        utility = measure_utility(study, list(breaches), more, lambda done: progress(0.45 * done))
+        part = _utility_part(study, list(breaches), more, lambda done: progress(0.45 * done))
         risk = measure_risk(study, [identifiers, *more], lambda done: progress(0.45 + 0.5 * done))
-    return _report(study, utility, risk, panel, notes)
+    return Report.model_validate_json(_report(part, risk, panel, notes).model_dump_json())
 
 
-def _report(
-    study: Study,
-    utility: Utility,
-    risk: Risk,
-    panel: PanelFigures | None = None,
-    notes: Iterable[str] = (),
-) -> Report:
-    with np.errstate(all="ignore"):
-        alternatives = compare_alternatives(study, utility, risk.at_risk)
-    report = Report(
+def _utility_part(
+    study: Study, breaches: list[Breach], more: Sequence[Check], progress: Callable[[float], None]
+) -> _UtilityPart:
+    utility = measure_utility(study, breaches, more, progress)
+    return _UtilityPart(
         rows=study.real.rows,
         files=len(study.files),
         groups=study.groups,
         policy=study.evidence.policy,
-        notes=tuple(notes),
         utility=utility,
+        alternatives=compare_alternatives(study, utility),
+    )
+
+
+def _report(
+    part: _UtilityPart, risk: Risk, panel: PanelFigures | None = None, notes: Iterable[str] = ()
+) -> Report:
+    alternatives = list(part.alternatives)
+    if risk.at_risk:
+        alternatives[0] = alternatives[0].model_copy(
+            update={"at_risk_unchanged": risk.at_risk.exact}
+        )
+    return Report(
+        **dict(part, alternatives=alternatives),
+        notes=tuple(notes),
         risk=risk,
         panel=panel,
-        alternatives=alternatives,
-        fitness=grade_fitness(utility),
+        fitness=grade_fitness(part.utility),
     )
-    return Report.model_validate_json(report.model_dump_json())
 
 
 def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
@@ -75,16 +94,17 @@ def assess_run(run: Run, progress: Callable[[float], None]) -> Report:
 
 def assess_part(run: Run, part: str, progress: Callable[[float], None]) -> None:
     """The same report in three steps, of which utility and risk can run side by side."""
+    if part == "report":
+        report = _report(run.load(UTILITY, _UtilityPart), run.load(RISK, Risk))
+        run.save(REPORT, report)
+        run.save(OVERVIEW, report.overview)
+        return
     study = study_of_run(run)
     with np.errstate(all="ignore"):
         if part == "utility":
-            run.save(UTILITY, measure_utility(study, _breaches(run), [], progress))
-        elif part == "risk":
-            run.save(RISK, measure_risk(study, [_identifiers(run, study)], progress))
+            run.save(UTILITY, _utility_part(study, _breaches(run), [], progress))
         else:
-            report = _report(study, run.load(UTILITY, Utility), run.load(RISK, Risk))
-            run.save(REPORT, report)
-            run.save(OVERVIEW, report.overview)
+            run.save(RISK, measure_risk(study, [_identifiers(run, study)], progress))
 
 
 def _identifiers(run: Run, study: Study) -> Check:

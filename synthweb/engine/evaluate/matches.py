@@ -7,7 +7,7 @@ import numpy as np
 from ..pipeline.run import Run, SyntheticFile
 from ..table import Table
 from .risk.at_risk import Targets
-from .risk.nearest import fingerprints
+from .risk.nearest import extended, fingerprints
 from .study.of_run import study_of_run
 
 
@@ -15,6 +15,9 @@ def without_matches(run: Run, completed: Table, file: SyntheticFile) -> Syntheti
     """`completed` is the imputed dataset that the file was made from."""
     study = study_of_run(run, completed=completed)
     targets, sample = Targets.among(study, study.real), study.coder.sample(file.table)
-    real = fingerprints(study.real, targets.names, targets.strata.real)[targets.rows]
-    copied = np.isin(fingerprints(sample, targets.names, targets.strata.of(sample)), real)
+    real, theirs = (
+        extended(fingerprints(side, targets.names), targets.strata.of(side))
+        for side in (study.real, sample)
+    )
+    copied = np.isin(theirs, real[targets.rows])
     return replace(file, table=file.table.take(~copied), slots=file.slots[~copied])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..study import Cells, Sample, Study
 from ..study.cells import count_people
 from .excess import NEEDS_CONTROL, compare, reading_of
 from .figures import NEGLIGIBLE, AtRisk, AtRiskLevel, Match, Stratum
-from .nearest import Neighbours, comparable
+from .nearest import CELLS_AT_ONCE, Candidates, comparable, scaled
 
 NEAR = 0.1  # standard deviations
 LISTED = 5000
@@ -29,7 +30,7 @@ class Targets:
 
     @classmethod
     def among(cls, study: Study, people: Sample) -> "Targets":
-        strata = Cells(people, study.with_row_keys(study.evidence.strata))
+        strata = study.cells(study.with_row_keys(study.evidence.strata), people)
         small = np.append(strata.people < study.evidence.small_stratum, False)
         names = [*study.known_groups[-1:], *comparable(study, study.personal)]
         return cls(strata, small, np.flatnonzero(small[strata.real]), names)
@@ -40,31 +41,37 @@ class Targets:
         wanted = np.zeros(len(self.small), bool)
         wanted[self.strata.real[rows]] = True
         candidates = np.flatnonzero(wanted[cells])
-        neighbours = Neighbours(
-            self._points(file, candidates), cells[candidates], self.strata.count, _largest
-        )
-        return neighbours.nearest(self._points(people, rows), self.strata.real[rows])
+        search = Candidates(cells[candidates], self.strata.count)
+        # Fine numbers come first, and leave few pairs for the other columns.
+        names = sorted(self.names, key=lambda name: people.variables[name].has_levels)
+        found = np.full(len(rows), np.inf)
+        for part, sizes, places in search.pairs(self.strata.real[rows], CELLS_AT_ONCE):
+            sought, theirs, largest = part.repeat(sizes), candidates[places], np.zeros(len(places))
+            for name in names:
+                gaps = _points(file, name, theirs) - _points(people, name, rows[sought])
+                largest = np.maximum(largest, np.abs(gaps))
+                near = np.flatnonzero(largest <= 1)
+                sought, theirs, largest = sought[near], theirs[near], largest[near]
+                if not len(near):
+                    break
+            np.minimum.at(found, sought, largest)
+        return found
 
-    def _points(self, sample: Sample, rows: np.ndarray) -> np.ndarray:
-        points = np.empty((len(self.names), len(rows)))
-        for row, name in zip(points, self.names, strict=True):
-            variable = sample.variables[name]
-            if variable.numeric:
-                row[:] = (sample.values(name)[rows] - variable.low) / (NEAR * variable.sd or 1)
-                if (missing := np.isnan(row)).any():
-                    row[missing] = -1e6 - 2.0 * sample.atoms(name)[rows[missing]]
-            else:
-                row[:] = 2.0 * sample.atoms(name)[rows]
-        return np.ascontiguousarray(points.T)
+
+def _points(sample: Sample, name: str, rows: np.ndarray) -> np.ndarray:
+    """Near values are at most 1 apart."""
+    variable = sample.variables[name]
+    if variable.numeric:
+        return sample.each(name, partial(scaled, variable, NEAR * variable.sd), rows)
+    return 2.0 * sample.atoms(name)[rows]
 
 
-def _largest(differences: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(differences.T).max(axis=0)
+def risk_strata(study: Study) -> tuple[str, ...]:
+    return study.with_row_keys(study.evidence.strata) if study.personal else ()
 
 
 def measure_at_risk(study: Study) -> tuple[AtRisk | None, list[Check]]:
-    strata = study.with_row_keys(study.evidence.strata)
-    if not strata or not study.personal:
+    if not (strata := risk_strata(study)):
         return None, [not_run(name, "No columns define the risk strata.") for name in CHECKS]
     targets = Targets.among(study, study.real)
     copies, near = _matches(targets, study.with_sources(study.files), targets.rows)

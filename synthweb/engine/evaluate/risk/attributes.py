@@ -11,6 +11,7 @@ import numpy as np
 
 from ..checks import Check, not_run
 from ..study import Cells, Control, Sample, Study
+from ..study.crossing import cross
 from .excess import (
     EVERYONE,
     SMALL_GROUPS,
@@ -39,51 +40,56 @@ def measure_attributes(study: Study, keys: tuple[str, ...], sensitive: tuple[str
     if not keys or not sensitive:
         why = f"No {'sensitive columns' if keys else 'keys'} are named."
         return Result([], [], [], [not_run(name, why) for name in CHECKS])
-    cells = Cells(study.real, keys)
-    attribution, released = _attribution(study, cells, sensitive)
-    uniform = [_uniform_groups(study.real, cells, name, released[name]) for name in sensitive]
+    cells = study.cells(keys)
+    real = {name: table for name, (table,) in _tables([cells], study.real, sensitive).items()}
+    attribution, released = _attribution(study, cells, real)
+    uniform = [_uniform_groups(cells, name, real[name], released[name]) for name in sensitive]
     attacks = _attack(study, study.control, keys, sensitive) if study.control else []
     checks = [judge_attacks(study, name, attacks) for name in CHECKS]
     return Result(attribution, uniform, attacks, checks)
 
 
-def _cross(cells: np.ndarray, count: int, sample: Sample, name: str) -> np.ndarray:
-    """Rows by cell and by the column's coarse bin. The last cell is for rows in no real one."""
-    bins = len(sample.variables[name].coarse)
-    return np.bincount(cells * bins + sample.coarse(name), None, (count + 1) * bins).reshape(
-        -1, bins
-    )
+def _tables(
+    systems: list[Cells], sample: Sample, sensitive: Iterable[str]
+) -> dict[str, list[np.ndarray]]:
+    """For each sensitive column and system of cells, the rows by cell and by coarse bin.
+
+    The last cell is for the rows in no real one.
+    """
+    values = {name: sample.binned(name) for name in sensitive if name in sample.table}
+    tables = (cross(cells.coded(sample), values.values()) for cells in systems)
+    return {name: found for name, *found in zip(values, *tables, strict=True)}
+
+
+class _Guessing:
+    """DCAP, TCAP and DiSCO of one column (Taub et al. 2018; Little et al. 2022)."""
+
+    def __init__(self, real: np.ndarray) -> None:
+        self._places = np.flatnonzero(real.T)
+        self._cells = self._places % len(real)
+        self._shares = real.T.take(self._places) / real.sum()
+
+    def measure(self, table: np.ndarray) -> np.ndarray:
+        alike, matched = table.T.take(self._places), table.sum(axis=1).take(self._cells)
+        right = alike / np.maximum(matched, 1.0)
+        certain, found = self._shares @ (right == 1), self._shares @ (matched > 0)
+        return np.array([self._shares @ right, certain / (found or 1), certain])
 
 
 def _attribution(
-    study: Study, cells: Cells, sensitive: tuple[str, ...]
+    study: Study, cells: Cells, real: dict[str, np.ndarray]
 ) -> tuple[list[Attribution], dict[str, np.ndarray]]:
-    """The measures of Taub et al. (2018) and Little et al. (2022), and the files' pooled tables."""
-    real = {name: _cross(cells.real, cells.count, study.real, name) for name in sensitive}
-    filled = {name: np.nonzero(table) for name, table in real.items()}
+    """The measures averaged over the files, and the files' pooled tables."""
+    guessing = {name: _Guessing(table) for name, table in real.items()}
     pooled = {name: np.zeros_like(table) for name, table in real.items()}
-
-    def measures(name: str, table: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        people, alike, matched = (
-            real[name][filled[name]],
-            table[filled[name]],
-            sizes[filled[name][0]],
-        )
-        certain = people @ ((alike == matched) & (matched > 0))
-        dcap = people @ (alike / matched.clip(1)) / study.real.rows
-        return np.array([dcap, certain / max(people @ (matched > 0), 1), certain / study.real.rows])
-
-    totals = {name: np.zeros(3) for name in sensitive}
+    totals = {name: np.zeros(3) for name in real}
     for file in study.files:
-        codes = cells.of(file)
-        sizes = np.bincount(codes, minlength=cells.count + 1)
-        for name in sensitive:
-            table = _cross(codes, cells.count, file, name)
+        for name, (table,) in _tables([cells], file, real).items():
             pooled[name] += table
-            totals[name] += measures(name, table, sizes) / len(study.files)
+            totals[name] += guessing[name].measure(table) / len(study.files)
     figures = []
     for name, (dcap, tcap, disco) in totals.items():
-        real_dcap, _, real_disco = measures(name, real[name], cells.sizes)
+        real_dcap, _, real_disco = guessing[name].measure(real[name])
         figures.append(
             Attribution(
                 column=name,
@@ -98,8 +104,8 @@ def _attribution(
     return figures, pooled
 
 
-def _uniform_groups(real: Sample, cells: Cells, name: str, pooled: np.ndarray) -> UniformGroups:
-    table = _cross(cells.real, cells.count, real, name)[:-1]
+def _uniform_groups(cells: Cells, name: str, real: np.ndarray, pooled: np.ndarray) -> UniformGroups:
+    table = real[:-1]
     value = table.argmax(axis=1)
     uniform = (table.max(axis=1) == cells.sizes) & (cells.people >= SMALLEST_GROUP)
     uniform &= (value != table.sum(axis=0).argmax()) & (value != table.shape[1] - 1)
@@ -122,12 +128,12 @@ def _pool(
     """For each sensitive column, a table over all the files for each system of cells."""
     pooled: dict[str, list[np.ndarray]] = {}
     for file in files:
-        codes = [cells.of(file) for cells in systems]
-        for name in (name for name in sensitive if name in file.table):
-            values, bins = file.coarse(name), len(file.variables[name].coarse)
-            tables = pooled.setdefault(name, [np.zeros((c.count + 1, bins), int) for c in systems])
-            for cells, table in zip(codes, tables, strict=True):
-                table += np.bincount(cells * bins + values, None, table.size).reshape(table.shape)
+        for name, tables in _tables(systems, file, sensitive).items():
+            if name in pooled:
+                for total, table in zip(pooled[name], tables, strict=True):
+                    total += table
+            else:
+                pooled[name] = tables
     return pooled
 
 
@@ -135,10 +141,10 @@ def _attack(
     study: Study, control: Control, keys: tuple[str, ...], sensitive: tuple[str, ...]
 ) -> list[Attack]:
     people, held_out = control.people, control.held_out
-    cells = Cells(people, keys)
+    cells = study.cells(keys, people)
     groups = [name for name in keys if name in study.groups]
     singly = [Cells(people, [name]) for name in keys if name not in groups]
-    singly += [Cells(people, groups)] if groups else []
+    singly += [study.cells(groups, people)] if groups else []
     pooled = _pool([cells, *singly], control.files, sensitive)
     earlier = _with_earlier(study, cells, keys, sensitive)
     small = in_small_groups(study, people)
@@ -198,7 +204,6 @@ def _naive_bayes(cells: Cells, singly: list[Cells], margins: list[np.ndarray]) -
     prior = prior / prior.sum()
     scores = np.tile(np.log(prior), (cells.count, 1))
     for key, table in zip(singly, margins, strict=True):
-        level = np.empty(cells.count, np.intp)
-        level[cells.real] = key.real
-        scores += np.log((table + prior) / (table.sum(axis=1, keepdims=True) + 1) / prior)[level]
+        odds = (table + prior) / (table.sum(axis=1, keepdims=True) + 1) / prior
+        scores += np.log(odds).take(key.real[cells.examples], axis=0)
     return scores.argmax(axis=1)

@@ -10,7 +10,7 @@ from ..study import Cells, Release, Sample, Study
 from ..study.features import Feature, Tally, features_of
 from .excess import WITH_EARLIER
 from .figures import Recovery
-from .nearest import fingerprints
+from .nearest import extended, fingerprints
 
 MOST_FEATURES = 40
 ENOUGH_GROUPS = 20  # for a column to be judged on its own
@@ -71,7 +71,7 @@ def _difference(
     study: Study, release: Release, features: list[Feature], names: tuple[str, ...]
 ) -> list[Found]:
     assert release.real is not None
-    cells = Cells(study.real, names)
+    cells = study.cells(names)
     changed = _changed_people(study.observed, release.real, cells, features)
     # In a panel, each person who joins or leaves brings several rows.
     people = changed * cells.people / cells.sizes
@@ -90,7 +90,7 @@ def _changed_people(now: Sample, then: Sample, cells: Cells, features: list[Feat
     """How many records of each group are in only one of the two real datasets."""
     names = [feature.column for feature in features[:3]]
     groups = np.concatenate([cells.of(sample) for sample in (now, then)])
-    hashes = [fingerprints(s, names, cells.of(s)) for s in (now, then)]
+    hashes = [extended(fingerprints(s, names), cells.of(s)) for s in (now, then)]
     _, first, kinds = np.unique(np.concatenate(hashes), return_index=True, return_inverse=True)
     surplus = np.bincount(kinds, np.repeat([1, -1], [len(side) for side in hashes]))
     return np.bincount(groups[first], np.abs(surplus), cells.count + 1)[:-1]

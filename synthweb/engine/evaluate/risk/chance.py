@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..study import Cells, Sample, Study
-from .nearest import Surprise, fingerprints
+from .nearest import Surprise, extended, fingerprints
 
 # Where common records match by chance, copying still shows among the unusual ones.
 KINDS = ("a unique", "a unique and unusual", "a unique and very unusual")
@@ -28,14 +28,20 @@ class Count:
 
 
 class ChanceMatches:
-    """For the files made from the `real` dataset. Rows match only within one of `groups`."""
+    """For the files made from the `real` dataset. Rows match only within one of `groups`.
 
-    def __init__(self, study: Study, real: Sample, names: list[str], groups: Cells) -> None:
-        self.real, self._names, self._groups = real, names, groups
-        hashes = fingerprints(real, names, groups.real)
-        self._known, first, records, counts = np.unique(
-            hashes, return_index=True, return_inverse=True, return_counts=True
+    Each sample comes with its `hashes`: the fingerprints of `names`.
+    """
+
+    def __init__(
+        self, study: Study, real: Sample, hashes: np.ndarray, names: list[str], groups: Cells
+    ) -> None:
+        self.real, self._groups = real, groups
+        self._known, records, counts = np.unique(
+            extended(hashes, groups.real), return_inverse=True, return_counts=True
         )
+        first = np.empty(len(counts), np.intp)
+        first[records] = np.arange(real.rows)
         self._rarity = _Rarity(real, names, groups) if (counts == 2).any() else None
         rarity = np.zeros(real.rows)
         self._cuts = np.array([-np.inf])
@@ -56,9 +62,9 @@ class ChanceMatches:
             whole &= real.atoms(name) != len(study.variables[name].atoms) - 1
         self._whole = max(whole.mean(), 0.25)
 
-    def count(self, file: Sample) -> dict[str, Count]:
+    def count(self, file: Sample, hashes: np.ndarray) -> dict[str, Count]:
         cells = self._groups.of(file)
-        hashes = fingerprints(file, self._names, cells)
+        hashes = extended(hashes, cells)
         ordered = np.sort(hashes)
         matches = self._by_kind(self._unique_rarity[among(ordered, self._uniques)])
         scale = file.rows / self.real.rows / self._whole
@@ -97,13 +103,14 @@ class _Rarity:
         self._finest = min(names, key=lambda name: tallies[name][1] @ tallies[name][1])
         self._others = [name for name in names if name != self._finest]
         self._of_finest = tallies[self._finest]
-        self._of_others = _tally(fingerprints(real, self._others, groups.real))
+        self._of_others = _tally(extended(fingerprints(real, self._others), groups.real))
         self._surprise = Surprise(real, self._others)
         self._sizes = np.append(groups.sizes, 1)
 
     def of(self, sample: Sample, cells: np.ndarray, equal: np.ndarray | int) -> np.ndarray:
         finest = _count(*self._of_finest, fingerprints(sample, [self._finest])) - equal
-        others = _count(*self._of_others, fingerprints(sample, self._others, cells)) - equal
+        hashes = extended(fingerprints(sample, self._others), cells)
+        others = _count(*self._of_others, hashes) - equal
         if_unrelated = self._sizes[cells] * np.exp(-self._surprise.of(sample))
         return -np.log((finest + 0.5) * (others + np.minimum(if_unrelated, 0.5) + 0.05))
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..checks import Check, Reading, not_run, nothing_to_attack, worst
-from ..study import Cells, Sample, Study
+from ..study import Sample, Study
 from .chance import ChanceMatches, among
 from .excess import EVERYONE, NEEDS_CONTROL, compare, reading_of
 from .figures import Distances
@@ -41,25 +41,31 @@ def check_copies(study: Study) -> Check:
     if not study.synthesised:
         readings = [Reading(1, 0, f"{NOTHING_SYNTHESISED} Every row is a real record.", study.kept)]
     elif not keeps_personal_columns(study):
-        readings = [r for view in views(study).items() for r in _beyond_chance(study, names, *view)]
+        readings = list(_beyond_chance(study, names))
     else:
         readings = list(_beyond_control(study, names))
     return worst("copies", readings) or not_run("copies", NEEDS_CONTROL)
 
 
-def _beyond_chance(study: Study, names: list[str], view: str, by_group: bool) -> Iterator[Reading]:
-    groups, chance = Cells(study.real, study.known_groups if by_group else ()), None
+def _beyond_chance(study: Study, names: list[str]) -> Iterator[Reading]:
+    systems = {v: study.cells(study.known_groups if on else ()) for v, on in views(study).items()}
+    source, chances = None, {}
     for position, (real, file) in enumerate(study.with_sources(study.files), 1):
-        if chance is None or chance.real is not real:
-            chance = ChanceMatches(study, real, names, groups)
-        for kind, found in chance.count(file).items():
-            finding = (
-                f"{found.matches / file.rows:.2%} of file {position}'s rows equal {kind} real "
-                f"record{view and ' '}{view}; chance would give {found.expected / file.rows:.2%}."
-            )
-            figures = [found.matches - found.expected, found.noise, found.expected * COPY_MARGIN]
-            excess, noise, allowance = np.array(figures) / (file.rows * found.share)
-            yield Reading(excess, noise, finding, (), allowance)
+        if real is not source:
+            source, hashes = real, fingerprints(real, names)
+            chances = {v: ChanceMatches(study, real, hashes, names, c) for v, c in systems.items()}
+        hashes = fingerprints(file, names)
+        for view, chance in chances.items():
+            for kind, found in chance.count(file, hashes).items():
+                finding = (
+                    f"{found.matches / file.rows:.2%} of file {position}'s rows equal {kind} real "
+                    f"record{view and ' '}{view}; "
+                    f"chance would give {found.expected / file.rows:.2%}."
+                )
+                allowance = found.expected * COPY_MARGIN
+                figures = np.array([found.matches - found.expected, found.noise, allowance])
+                excess, noise, allowance = figures / (file.rows * found.share)
+                yield Reading(excess, noise, finding, (), allowance)
 
 
 def _beyond_control(study: Study, names: list[str]) -> Iterator[Reading]:

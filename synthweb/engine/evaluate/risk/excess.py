@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..checks import Check, Reading, not_run, nothing_to_attack, worst
-from ..study import Cells, Control, Sample, Study
+from ..study import Control, Sample, Study
 from .figures import Attack
 
 FEWEST = 5
@@ -75,5 +75,5 @@ def judge_attacks(
 def in_small_groups(study: Study, people: Sample) -> np.ndarray:
     if not study.known_groups:
         return np.zeros(people.rows, bool)
-    cells = Cells(people, study.groups)
+    cells = study.cells(study.groups, people)
     return cells.people[cells.real] < study.evidence.policy.small_group

@@ -70,13 +70,13 @@ def measure_uniques(
 ) -> tuple[Uniques | None, list[Attack], Check]:
     if not keys:
         return None, [], not_run("uniques", NO_KEYS)
-    unique, replicated = _replicated(Cells(study.real, keys), study.files)
+    unique, replicated = _replicated(study.cells(keys), study.files)
     figure = Uniques(real=unique.mean(), replicated=(unique * replicated).mean())
     if not unique.any():
         return figure, [], nothing_to_attack("uniques", "No record has a unique set of keys.")
     attacks = []
     if control := study.control:
-        cells = Cells(control.people, keys)
+        cells = study.cells(keys, control.people)
         unique, replicated = _replicated(cells, control.files)
         if control.people is not study.real:
             members = np.bincount(cells.real, ~control.held_out)[cells.real]
@@ -103,7 +103,7 @@ def measure_match_risk(
         return None, [], nothing_to_attack("match_risk", "No row stands for a real person.")
     if not keys:
         return None, [], not_run("match_risk", NO_KEYS)
-    cells = Cells(study.real, keys)
+    cells = study.cells(keys)
     # In a large study the intruder goes after a random share of the key cells.
     share = MOST_LINKS / (study.real.rows * len(study.files))
     chosen = np.append(study.random("match risk").random(cells.count) < share, False)
@@ -137,19 +137,16 @@ def best_matches(
     for file in files:
         assert file.slots is not None
         codes = cells.of(file)
-        chances = 1 / np.bincount(codes)[codes]
-        rows = np.flatnonzero(chosen[codes] & (file.slots >= 0))
-        codes, slots, chances = codes[rows], file.slots[rows], chances[rows]
+        rows = np.flatnonzero(chosen.take(codes) & (file.slots >= 0))
+        sizes, codes, slots = np.bincount(codes), codes.take(rows), file.slots.take(rows)
+        chances = 1 / sizes.take(codes)
         links.append((chances, codes.astype(np.int32), slots.astype(np.int32)))
-        right = cells.real.take(slots) == codes
-        own[slots[right]] += chances[right]
+        np.add.at(own, slots, chances * (cells.real.take(slots) == codes))
     chances, codes, slots = (np.concatenate(part) for part in zip(*links, strict=True))
-    matrix = csr_array((chances, (codes, slots)), (cells.count, people))
-    lengths = np.diff(matrix.indptr)
+    matrix = csr_array((chances, (slots, codes)), (people, cells.count))
     best = np.zeros(cells.count)
-    if matrix.nnz:
-        best[lengths > 0] = np.maximum.reduceat(matrix.data, matrix.indptr[:-1][lengths > 0])
+    np.maximum.at(best, matrix.indices, matrix.data)
     best *= 1 - 1e-9
-    cell_of = np.repeat(np.arange(cells.count), lengths)
-    ties = np.bincount(cell_of[matrix.data >= best[cell_of]], minlength=cells.count)
+    tied = matrix.indices[matrix.data >= best.take(matrix.indices)]
+    ties = np.bincount(tied, minlength=cells.count)
     return ties[cells.real], (own > 0) & (own >= best[cells.real])

@@ -1,17 +1,18 @@
 """Each record's nearest row, among those in its block. The work is linear in the rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from ..study import Cells, Sample, Study
+from ...table import Column
+from ..study import Cells, Sample, Study, Variable
+from ..study.sample import numbers_in
 
 BLOCK_ROWS = 120
 MOST_CANDIDATES = 1000  # only rows that no bin tells apart ever fill so large a block
-CELLS_AT_ONCE = 200_000
+CELLS_AT_ONCE = 100_000
 MOSTLY_SEEN = 0.2
-
-Distance = Callable[[np.ndarray], np.ndarray]
 
 
 def comparable(study: Study, names: Sequence[str]) -> list[str]:
@@ -44,18 +45,18 @@ def gower_points(sample: Sample, names: Sequence[str]) -> np.ndarray:
     for row, name in zip(points, names, strict=True):
         variable = sample.variables[name]
         if variable.numeric:
-            row[:] = (sample.values(name) - variable.low) / (variable.high - variable.low or 1)
-            if (missing := np.isnan(row)).any():
-                row[missing] = -2.0 - sample.atoms(name)[missing]
+            row[:] = sample.each(name, partial(scaled, variable, variable.high - variable.low))
         else:
             row[:] = sample.atoms(name)
     return np.ascontiguousarray(points.T)
 
 
-def gower(differences: np.ndarray) -> np.ndarray:
-    columns = differences.shape[1]
-    capped = np.minimum(differences, np.ones(1, differences.dtype), out=differences)
-    return capped @ np.full(columns, 1 / columns, differences.dtype)
+def scaled(variable: Variable, unit: float, column: Column) -> np.ndarray:
+    """A number in these units. Each code, and the blank, is far from all else."""
+    points = (numbers_in(column) - variable.low) / (unit or 1)
+    if (missing := np.isnan(points)).any():
+        points[missing] = -1e6 - 2.0 * variable.atoms_of(column.take(missing))
+    return points
 
 
 def blocks_of(study: Study, people: Sample, names: Sequence[str], *, by_group: bool) -> Cells:
@@ -76,53 +77,78 @@ def blocks_of(study: Study, people: Sample, names: Sequence[str], *, by_group: b
     return blocks
 
 
-class Neighbours:
-    """Rows to search among, in order of block. Block number `count` holds the rows in none."""
+class Candidates:
+    """Rows to search among, by block. Block number `count` holds the rows in none."""
 
-    def __init__(
-        self, points: np.ndarray, blocks: np.ndarray, count: int, distance: Distance = gower
-    ) -> None:
-        self._order = np.argsort(blocks.astype(np.min_scalar_type(count)), kind="stable")
-        self._points = points.take(self._order, axis=0)
+    def __init__(self, blocks: np.ndarray, count: int) -> None:
+        self._order = _by_block(blocks, count)
         sizes = np.bincount(blocks, minlength=count + 1)
         self._starts = np.cumsum(sizes) - sizes
         self._sizes = np.append(np.minimum(sizes[:count], MOST_CANDIDATES), 0)
-        self._distance = distance
+
+    def pairs(
+        self, blocks: np.ndarray, at_once: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Some positions in `blocks`, how many candidates each has, and those candidates."""
+        # A block's searches follow one another, while its rows are still in the processor's cache.
+        searching = _by_block(blocks, len(self._sizes))
+        searching = searching[self._sizes[blocks[searching]] > 0]
+        work = np.cumsum(self._sizes[blocks[searching]]) // at_once
+        for part in np.split(searching, np.flatnonzero(np.diff(work)) + 1) if len(work) else ():
+            sizes = self._sizes[blocks[part]]
+            ends = sizes.cumsum()
+            places = (self._starts[blocks[part]] - ends + sizes).repeat(sizes) + np.arange(ends[-1])
+            yield part, sizes, self._order.take(places)
+
+
+def _by_block(blocks: np.ndarray, count: int) -> np.ndarray:
+    return np.argsort(blocks.astype(np.min_scalar_type(count)), kind="stable")
+
+
+class Neighbours(Candidates):
+    def __init__(self, points: np.ndarray, blocks: np.ndarray, count: int) -> None:
+        super().__init__(blocks, count)
+        self._points = points
 
     def nearest(
         self, points: np.ndarray, blocks: np.ndarray, apart_from: np.ndarray | None = None
     ) -> np.ndarray:
-        """Infinite where the block is empty. `apart_from` gives each point a row to ignore."""
-        found = np.full(len(points), np.inf)
-        searching = np.flatnonzero(self._sizes[blocks])
-        work = np.cumsum(self._sizes[blocks[searching]]) * points.shape[1] // CELLS_AT_ONCE
-        for part in np.split(searching, np.flatnonzero(np.diff(work)) + 1) if len(work) else ():
-            sizes = self._sizes[blocks[part]]
-            firsts = np.cumsum(sizes) - sizes
-            rows = np.repeat(self._starts[blocks[part]] - firsts, sizes) + np.arange(sizes.sum())
-            differences = self._points.take(rows, axis=0)
-            differences -= np.repeat(points[part], sizes, axis=0)
-            distances = self._distance(np.abs(differences, out=differences))
+        """Gower distances, infinite in an empty block. `apart_from` gives each a row to ignore."""
+        found, columns = np.full(len(points), np.inf), points.shape[1]
+        shares = np.full(columns, 1 / columns, np.float32)
+        for part, sizes, rows in self.pairs(blocks, CELLS_AT_ONCE // columns + 1):
+            gaps = self._points.take(rows, axis=0)
+            gaps -= points[part].repeat(sizes, axis=0)
+            distances = np.abs(gaps, out=gaps).clip(0, 1, out=gaps) @ shares
             if apart_from is not None:
-                distances[self._order[rows] == np.repeat(apart_from[part], sizes)] = np.inf
-            found[part] = np.minimum.reduceat(distances, firsts)
+                distances[rows == apart_from[part].repeat(sizes)] = np.inf
+            found[part] = np.minimum.reduceat(distances, sizes.cumsum() - sizes)
         return found
 
 
-def fingerprints(
-    sample: Sample, names: Sequence[str], start: np.ndarray | None = None
-) -> np.ndarray:
-    """A 64-bit hash of each row's values, which may carry on from `start`."""
-    hashes = np.zeros(sample.rows, np.uint64) if start is None else start.astype(np.uint64)
+def fingerprints(sample: Sample, names: Sequence[str]) -> np.ndarray:
+    """A 64-bit hash of each row's values."""
+    hashes = np.zeros(sample.rows, np.uint64)
     for name in names:
-        if sample.variables[name].numeric:
-            values = sample.values(name)
-            bits = (values + 0.0).view(np.uint64)
-            if (missing := np.isnan(values)).any():
-                bits[missing] = ~sample.atoms(name)[missing].astype(np.uint64)
-        else:
-            bits = sample.atoms(name)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(31)
-        hashes += bits
+        variable = sample.variables[name]
+        bits = (
+            sample.each(name, partial(_bits, variable)) if variable.numeric else sample.atoms(name)
+        )
+        hashes = extended(hashes, bits)
     return hashes
+
+
+def extended(hashes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The hashes of the same rows with one more column."""
+    hashes = hashes * np.uint64(0x9E3779B97F4A7C15)
+    hashes ^= hashes >> np.uint64(31)
+    hashes += codes.astype(np.uint64, copy=False)
+    return hashes
+
+
+def _bits(variable: Variable, column: Column) -> np.ndarray:
+    values = numbers_in(column)
+    bits = (values + 0.0).view(np.uint64)
+    if (missing := np.isnan(values)).any():
+        bits[missing] = ~variable.atoms_of(column.take(missing)).astype(np.uint64)
+    return bits

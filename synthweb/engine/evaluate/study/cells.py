@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...table.table import renumber
+from .crossing import Coded, combined
 from .sample import Sample
 
-LARGEST_LOOKUP = 1_000_000
+LARGEST_LOOKUP = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -24,26 +25,32 @@ class _Split:
     known: np.ndarray
 
     def apply(self, cells: np.ndarray, sample: Sample) -> np.ndarray:
-        atoms = sample.atoms(self.name)
-        if len(self.open_cells) * len(self.bins) > LARGEST_LOOKUP:
-            return self._search(cells, atoms)
-        keys = cells * len(self.bins)
-        keys += atoms
-        return self._lookup.take(keys)
+        keys = pa.array(_keys(cells, sample.atoms(self.name), self.bins, self.open_cells))
+        return pc.index_in(keys, pa.array(self.known)).fill_null(len(self.known)).to_numpy()
 
-    @cached_property
-    def _lookup(self) -> np.ndarray:
+    @property
+    def size(self) -> int:
+        return len(self.open_cells) * len(self.bins)
+
+    def tabulate(self) -> np.ndarray:
         """The result for every cell and atom."""
-        size = len(self.open_cells) * (int(self.bins.max()) + 1)
-        places = np.full(size, len(self.known))
-        places[self.known] = np.arange(len(self.known))
-        cells, atoms = np.arange(len(self.open_cells))[:, None], np.arange(len(self.bins))
-        return places.take(_keys(cells, atoms, self.bins, self.open_cells)).ravel()
+        shape, count = (len(self.open_cells), int(self.bins.max()) + 1), len(self.known)
+        places = np.full(shape, count, np.min_scalar_type(count))
+        places.put(self.known, np.arange(count))
+        places[~self.open_cells] = places[~self.open_cells, :1]
+        return places.take(self.bins, axis=1)
 
-    def _search(self, cells: np.ndarray, atoms: np.ndarray) -> np.ndarray:
-        keys = pa.array(_keys(cells, atoms, self.bins, self.open_cells))
-        places = pc.index_in(keys, pa.array(self.known)).fill_null(len(self.known))
-        return places.to_numpy().astype(np.intp)
+
+@dataclass(frozen=True)
+class _Lookup:
+    """The result of some splits in a row, by the cell before them and the atom of each name."""
+
+    names: tuple[str, ...]
+    table: np.ndarray
+
+    def apply(self, cells: np.ndarray, sample: Sample) -> np.ndarray:
+        columns = map(Coded, (cells, *map(sample.atoms, self.names)), self.table.shape)
+        return self.table.take(combined(list(columns), self.table.size))
 
 
 class Cells:
@@ -59,7 +66,10 @@ class Cells:
             self.split(name, np.arange(len(real.variables[name].atoms)))
 
     def split(self, name: str, bins: np.ndarray, larger_than: int = 0) -> None:
-        """Divide the cells of more than `larger_than` real rows by the bin of each atom."""
+        """Divide the cells of more than `larger_than` real rows by the bin of each atom.
+
+        All splitting comes before any other use.
+        """
         open_cells = np.append(self.sizes > larger_than, False)
         if not open_cells.any():
             return
@@ -71,10 +81,30 @@ class Cells:
         self.count, self.sizes = len(known), np.bincount(self.real)
 
     def of(self, sample: Sample) -> np.ndarray:
-        cells = np.zeros(sample.rows, np.intp)
+        cells = np.zeros(sample.rows, np.uint8)
+        for stage in self._stages:
+            cells = stage.apply(cells, sample)
+        return cells.astype(np.intp)
+
+    def coded(self, sample: Sample) -> Coded:
+        return Coded(self.of(sample), self.count + 1)
+
+    @cached_property
+    def _stages(self) -> list[_Split | _Lookup]:
+        """The splits as tables, joined for as long as they stay about as small as a column."""
+        stages: list[_Split | _Lookup] = []
         for split in self._splits:
-            cells = split.apply(cells, sample)
-        return cells
+            last = stages[-1] if stages else None
+            if split.size > LARGEST_LOOKUP:
+                stages.append(split)
+            elif isinstance(last, _Lookup) and last.table.size * len(split.bins) < 4 * len(
+                self.real
+            ):
+                table = split.tabulate().take(last.table, axis=0)
+                stages[-1] = _Lookup((*last.names, split.name), table)
+            else:
+                stages.append(_Lookup((split.name,), split.tabulate()))
+        return stages
 
     @cached_property
     def people(self) -> np.ndarray:
@@ -86,7 +116,7 @@ class Cells:
         return count_people(self.real[rows], None if persons is None else persons[rows], self.count)
 
     def spell(self, cell: int) -> tuple[str, ...]:
-        row = self._example[cell]
+        row = self.examples[cell]
         return tuple(labels[atoms[row]] for labels, atoms in self._columns)
 
     @cached_property
@@ -95,7 +125,8 @@ class Cells:
         return [(real.variables[s.name].atoms, real.atoms(s.name)) for s in self._splits]
 
     @cached_property
-    def _example(self) -> np.ndarray:
+    def examples(self) -> np.ndarray:
+        """A real row of each cell."""
         rows = np.empty(self.count, np.intp)
         rows[self.real] = np.arange(len(self.real))
         return rows
@@ -112,4 +143,4 @@ def count_people(cells: np.ndarray, persons: np.ndarray | None, count: int) -> n
 def _keys(
     cells: np.ndarray, atoms: np.ndarray, bins: np.ndarray, open_cells: np.ndarray
 ) -> np.ndarray:
-    return cells * (int(bins.max()) + 1) + bins.take(atoms) * open_cells.take(cells)
+    return cells * (bins.max() + np.int64(1)) + bins.take(atoms) * open_cells.take(cells)

@@ -1,13 +1,14 @@
 """One table, real or synthetic, seen through the real data's variables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
 
 from ...inference.survey import weights_of
-from ...table import BLANK, NumberColumn, Table
-from .variables import Variable
+from ...table import BLANK, Column, NumberColumn, Table
+from .crossing import Coded
+from .variables import Binning, Variable
 
 
 class Sample:
@@ -38,21 +39,30 @@ class Sample:
     def weights(self) -> np.ndarray | None:
         return weights_of(self.table, self.weight)
 
-    def values(self, name: str) -> np.ndarray:
+    def each(
+        self, name: str, function: Callable[[Column], np.ndarray], rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """A function of each cell alone, which a packed sample works out once for each value."""
         column = self.table[name]
-        assert isinstance(column, NumberColumn)
-        return column.values
+        return function(column if rows is None else column.take(rows))
+
+    def values(self, name: str) -> np.ndarray:
+        return self.each(name, numbers_in)
 
     def standardised(self, name: str) -> np.ndarray:
         variable = self.variables[name]
-        centred = self.values(name) - variable.mean
-        centred *= 1 / (variable.sd or 1)
-        return centred
+        return self.each(name, lambda c: (numbers_in(c) - variable.mean) * (1 / (variable.sd or 1)))
 
     def atoms(self, name: str) -> np.ndarray:
         if name not in self._atoms:
-            self._atoms[name] = self.variables[name].atoms_of(self.table[name])
+            self._atoms[name] = self.each(name, self.variables[name].atoms_of)
         return self._atoms[name]
+
+    def binned(self, name: str, binning: Binning | None = None) -> Coded:
+        """In the coarse bins, unless others are given."""
+        binning = binning or self.variables[name].coarse
+        of_atom = binning.of_atom.astype(np.min_scalar_type(len(binning)))
+        return Coded(of_atom.take(self.atoms(name)), len(binning))
 
     def coarse(self, name: str) -> np.ndarray:
         return self.variables[name].coarse.of_atom.take(self.atoms(name))
@@ -60,12 +70,6 @@ class Sample:
     def take(self, rows: np.ndarray) -> "Sample":
         slots, persons = (None if a is None else a[rows] for a in (self.slots, self.persons))
         return Sample(self.table.take(rows), self.variables, self.weight, self.nest, slots, persons)
-
-    def stored_as(self, table: Table, slots: np.ndarray | None) -> "Sample":
-        """The same rows and values, held in another form."""
-        sample = Sample(table, self.variables, self.weight, self.nest, slots, self.persons)
-        sample._atoms = self._atoms
-        return sample
 
     def by_person(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Each person's mean over these rows, since one person's rows are not separate trials."""
@@ -79,6 +83,11 @@ class Sample:
         if self.persons is None:
             return rows
         return rows[np.sort(np.unique(self.persons[rows], return_index=True)[1])]
+
+
+def numbers_in(column: Column) -> np.ndarray:
+    assert isinstance(column, NumberColumn)
+    return column.values
 
 
 def persons_in(table: Table, name: str | None) -> np.ndarray | None:

@@ -18,6 +18,7 @@ from .variables import COARSE_LEVELS, Variable
 
 MOST_SUBGROUP_COLUMNS = 8
 MOST_PAIRED_FILES = 5
+NEARLY_NEVER = 0.02  # of how often two people would differ by chance
 NOT_OFFERED = 0.3  # of people would fall in an empty cell if they were dealt to groups at random
 
 
@@ -86,6 +87,7 @@ class Study:
     earlier: tuple[Release, ...] = ()
     filled: Mapping[str, float] = field(default_factory=dict)
     _effects: dict[tuple[str, bool], float] = field(default_factory=dict, init=False)
+    _cells: dict[tuple[Sample, tuple[str, ...]], Cells] = field(default_factory=dict, init=False)
 
     @property
     def variables(self) -> Mapping[str, Variable]:
@@ -114,12 +116,16 @@ class Study:
         """As `among`. With a panel's row keys too, a cell holds each person at most once."""
         return self.among(names and (*names, *self.panel.keys))
 
+    def cells(self, names: Iterable[str], people: Sample | None = None) -> Cells:
+        """The real data's, or those of these people. The measures share them."""
+        key = people or self.real, tuple(names)
+        if key not in self._cells:
+            self._cells[key] = Cells(*key)
+        return self._cells[key]
+
     @cached_property
     def group_cells(self) -> dict[str, Cells]:
-        return {
-            name: Cells(self.real, self.groups[: depth + 1])
-            for depth, name in enumerate(self.groups)
-        }
+        return {name: self.cells(self.groups[:depth]) for depth, name in enumerate(self.groups, 1)}
 
     @cached_property
     def numbers(self) -> tuple[str, ...]:
@@ -132,15 +138,17 @@ class Study:
             return frozenset()
         cells = self.group_cells[self.groups[-1]]
         order = np.argsort(cells.real, kind="stable")
-        together = np.flatnonzero(np.diff(cells.real[order]) == 0)
-        first, second = order[together], order[together + 1]
+        together = np.diff(cells.real[order]) == 0
 
         def constant(name: str) -> bool:
-            atoms, blank = self.real.atoms(name), len(self.variables[name].atoms) - 1
-            seen = (atoms[first] != blank) & (atoms[second] != blank)
-            differ = ((atoms[first] != atoms[second]) & seen).sum()
-            by_chance = 1 - ((np.bincount(atoms[first][seen]) / max(seen.sum(), 1)) ** 2).sum()
-            return bool(differ < 0.02 * by_chance * seen.sum() and seen.sum() >= 10)
+            atoms, blank = self.real.atoms(name).take(order), len(self.variables[name].atoms) - 1
+            first, second = atoms[:-1], atoms[1:]
+            seen = together & (first != blank) & (second != blank)
+            pairs, differ = np.count_nonzero(seen), np.count_nonzero((first != second) & seen)
+            if pairs < 10 or differ >= NEARLY_NEVER * pairs:
+                return False
+            by_chance = 1 - ((np.bincount(first[seen]) / pairs) ** 2).sum()
+            return bool(differ < NEARLY_NEVER * by_chance * pairs)
 
         return frozenset(filter(constant, self.columns))
 

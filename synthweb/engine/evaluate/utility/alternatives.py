@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...synthesize.swap import swap_partners
-from ..risk.at_risk import Targets
-from ..risk.figures import AtRisk
-from ..study import Cells, Sample, Study
+from ..risk.at_risk import Targets, risk_strata
+from ..study import Sample, Study
 from ..study.features import Feature
 from .figures import FEWEST_ROWS, Alternative, SubgroupEffect, UtilityFigures
 from .groups import SMALL_ICC, group_sums, icc
@@ -26,15 +25,14 @@ class _Figures:
     iccs: np.ndarray
 
 
-def compare_alternatives(
-    study: Study, utility: UtilityFigures, at_risk: AtRisk | None
-) -> list[Alternative]:
-    if at_risk is None:
+def compare_alternatives(study: Study, utility: UtilityFigures) -> list[Alternative]:
+    """Synthesis comes first. Only the attacks can tell what it leaves unchanged."""
+    if not (names := risk_strata(study)):
         return []
     real, limit = study.real, study.evidence.policy.suppress_below
-    cells, targets = Cells(real, at_risk.strata), Targets.among(study, real)
+    cells, targets = study.cells(names), Targets.among(study, real)
     shown = cells.people[cells.real] >= limit
-    strata = " by ".join(at_risk.strata)
+    strata = " by ".join(names)
     before = _measured(study, real)
     imputed, synthetic = _pooled(study, utility)
     alternatives = [
@@ -44,7 +42,7 @@ def compare_alternatives(
             "This release. Its figures are averaged over the files.",
             imputed,
             synthetic,
-            at_risk.exact,
+            None,
         ),
         _effects(
             study,
@@ -55,7 +53,7 @@ def compare_alternatives(
             int(shown[targets.rows].sum()),
         ),
     ]
-    keys = [name for name in at_risk.strata if name not in study.groups] or list(at_risk.strata)
+    keys = [name for name in names if name not in study.groups] or list(names)
     swapped = _swapped(study, targets, keys)
     unchanged = int((targets.distances(real, swapped, targets.rows) == 0).sum())
     description = f"At-risk records trade their {', '.join(keys)} in random pairs."
@@ -109,7 +107,12 @@ def _share_ratios(study: Study, utility: UtilityFigures, name: str) -> np.ndarra
 
 
 def _effects(
-    study: Study, name: str, description: str, before: _Figures, after: _Figures, unchanged: int
+    study: Study,
+    name: str,
+    description: str,
+    before: _Figures,
+    after: _Figures,
+    unchanged: int | None,
 ) -> Alternative:
     rows, left = before.rows, after.rows
     shifts = np.nan_to_num(after.means - before.means)

@@ -8,6 +8,7 @@ import numpy as np
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
 from ..study.cells import count_people
+from ..study.crossing import Coded, cross
 from ..study.features import mean_of_files
 from .figures import FEWEST_ROWS, Distribution, Odds, Shares
 
@@ -38,39 +39,41 @@ def measure_distributions(study: Study) -> tuple[list[Distribution], list[Odds],
 
 
 def _atom_shares(study: Study, sample: Sample) -> np.ndarray:
+    everyone = Coded(np.zeros(sample.rows, np.uint8), 1)
+    atoms = (Coded(sample.atoms(name), len(study.variables[name].atoms)) for name in study.columns)
     shares = []
-    for name in study.columns:
-        counts = np.bincount(sample.atoms(name), sample.weights, len(study.variables[name].atoms))
+    for name, (counts,) in zip(study.columns, cross(everyone, atoms, sample.weights), strict=True):
         if name in study.filled:
             counts[-1] = 0
         shares.append(counts / counts.sum())
     return np.concatenate(shares)
 
 
-Table = tuple[str, np.ndarray, np.ndarray]
+Table = tuple[str, np.ndarray, np.ndarray, np.ndarray]
 
 
 def _by_subgroup(study: Study) -> dict[str, list[Table]]:
-    """For each column: a subgroup column, then real and synthetic counts by level and bin."""
+    """For each column: a subgroup column, its sizes, and both sides' counts by level and bin."""
     names = list(dict.fromkeys((*study.outcomes, *study.columns)))[:MOST_BROKEN_DOWN]
     subgroups = study.subgroups[:SUBGROUP_COLUMNS]
     totals: dict[tuple[str, str], np.ndarray] = {}
     for pair in study.pairs():
         for side, sample in enumerate(pair):
-            levels = {by: sample.coarse(by).astype(np.uint16) for by in subgroups}
+            levels = {by: sample.binned(by) for by in subgroups}
             for name in names:
-                display = study.variables[name].display
-                bins = display.of_atom.astype(np.uint16).take(sample.atoms(name))
-                for by in (by for by in subgroups if by != name):
-                    shape = (len(study.variables[by].coarse), len(display))
-                    cells = levels[by] * shape[1] + bins
-                    counts = np.bincount(cells, sample.weights, shape[0] * shape[1])
-                    total = totals.setdefault((name, by), np.zeros((2, *shape)))
-                    total[side] += counts.reshape(shape)
-    tables: dict[str, list[Table]] = {}
-    for (name, by), total in totals.items():
-        tables.setdefault(name, []).append((by, total[0], total[1]))
-    return tables
+                bins = sample.binned(name, study.variables[name].display)
+                others = {by: coded for by, coded in levels.items() if by != name}
+                tables = cross(bins, others.values(), sample.weights)
+                for by, counts in zip(others, tables, strict=True):
+                    totals.setdefault((name, by), np.zeros((2, *counts.T.shape)))[side] += counts.T
+    sizes = {
+        by: np.bincount(study.real.coarse(by), minlength=len(study.variables[by].coarse))
+        for by in subgroups
+    }
+    found: dict[str, list[Table]] = {}
+    for (name, by), (real, synthetic) in totals.items():
+        found.setdefault(name, []).append((by, sizes[by], real, synthetic))
+    return found
 
 
 def _distribution(
@@ -85,9 +88,8 @@ def _distribution(
         return np.round(counts[shown] / counts[shown].sum(), 5).tolist()
 
     parts = [Shares(rows=study.real.rows, real=shares(real), synthetic=shares(synthetic))]
-    for by, ours, theirs in tables:
+    for by, sizes, ours, theirs in tables:
         labels = study.variables[by].coarse.labels
-        sizes = np.bincount(study.real.coarse(by), minlength=len(labels))
         parts += [
             Shares(by=by, level=label, rows=rows, real=shares(ours[i]), synthetic=shares(theirs[i]))
             for i, (label, rows) in enumerate(zip(labels, sizes.tolist(), strict=True))

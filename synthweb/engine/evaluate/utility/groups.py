@@ -7,7 +7,8 @@ import numpy as np
 from ...inference.survey import sum_by
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
-from ..study.features import Feature, Tally, commonest_level, mean_of_files, sums_of
+from ..study.crossing import cross
+from ..study.features import Feature, Tally, commonest_level, feature_sums, mean_of_files
 from .figures import GroupGap, GroupMeans, Icc, SubgroupGap
 
 PLOTTED_ABOVE = 5
@@ -48,7 +49,7 @@ def group_sums(study: Study, sample: Sample, features: list[Feature]) -> dict[st
             scale = np.bincount(codes) / np.bincount(codes, weights)
             weights = np.nan_to_num(weights * scale[codes])
         if inner is None or weights is not None:
-            sums = sums_of((Tally(f.of(sample), weights) for f in features), codes, count)
+            sums = feature_sums(sample, features, codes, count, weights)
         else:
             # Adding up the schools is quicker than going through the rows again.
             schools, sums = inner
@@ -177,14 +178,14 @@ def measure_subgroup_gaps(study: Study) -> list[SubgroupGap]:
     sides = [commonest_level(study, name) for name in study.subgroups[:5]]
 
     def gaps(sample: Sample) -> np.ndarray:
-        groups, tally = cells.of(sample) * 3, Tally(sample.standardised(outcome), sample.weights)
-        found = []
-        for side in sides:
-            codes = groups + np.nan_to_num(side.of(sample), nan=2).astype(np.intp)
-            sizes, totals = tally.sums(codes, cells.count * 3, 1).reshape(2, -1, 3)
-            means = totals / sizes
-            found.append([means[:, 1] - means[:, 0], sizes[:, :2].min(axis=1)])
-        return np.array(found)
+        groups, tally = cells.coded(sample), Tally(sample.standardised(outcome), sample.weights)
+        coded = [side.sides(sample) for side in sides]
+        sizes, totals = (
+            np.array([table.T[:2, :-1] for table in cross(groups, coded, terms)])
+            for terms in (tally.weights, tally.first)
+        )
+        means = totals / sizes
+        return np.stack([means[:, 1] - means[:, 0], sizes.min(axis=1)], axis=1)
 
     pairs = np.array([[gaps(real), gaps(file)] for real, file in study.pairs()])
     figures = []

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import repeat
+from math import prod
 
 import numpy as np
+import pyarrow as pa
 
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
+from ..study.crossing import Coded, combined
 from ..study.features import Tally, mean_of_files, sums_of
 from .figures import FEWEST_ROWS, Moments
 
@@ -29,10 +32,8 @@ class Breakdown:
         from scipy.sparse import csc_array
 
         # Rows are summed once into the combinations that occur, and those into the parts.
-        combined = np.zeros(sample.rows, np.int64)
-        for name, size in zip(self.columns, self.sizes, strict=True):
-            combined = combined * size + sample.coarse(name)
-        known, cells = _compact(combined)
+        columns = [Coded(np.zeros(sample.rows, np.uint8), 1), *map(sample.binned, self.columns)]
+        known, cells = _compact(combined(columns, prod(self.sizes)))
         offsets = np.cumsum([1, *self.sizes[:-1]])
         places = [np.zeros(len(known), np.intp)]
         if self.columns:
@@ -56,10 +57,8 @@ class Breakdown:
 
 
 def _compact(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    import pyarrow as pa
-
     encoded = pa.array(codes).dictionary_encode()
-    return encoded.dictionary.to_numpy(), encoded.indices.to_numpy().astype(np.intp)
+    return encoded.dictionary.to_numpy().astype(np.intp), encoded.indices.to_numpy().astype(np.intp)
 
 
 def measure_moments(study: Study) -> tuple[list[Moments], list[Check | None]]:

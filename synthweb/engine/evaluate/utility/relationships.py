@@ -1,13 +1,15 @@
 """Pairs of columns: correlations, two-way tables and the k-marginal score."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import itemgetter
 
 import numpy as np
 
 from ...table import NumberColumn
 from ..checks import Check, Reading, worst
 from ..study import Sample, Study
+from ..study.crossing import cross
 from ..study.features import mean_of_files
 from .figures import FEWEST_ROWS, Correlation, Pair
 
@@ -131,13 +133,14 @@ def measure_tables(study: Study) -> Tables:
 
 
 def _cross(study: Study, sample: Sample, pairs: list[tuple[str, str]]) -> list[np.ndarray]:
-    sizes = {name: len(study.variables[name].coarse) for name in study.columns}
-    codes = {name: sample.coarse(name).astype(np.int16) for name in study.columns}
+    """The tables leave out the blanks of a column that only the files have filled in."""
+    codes = {name: sample.binned(name) for name in set().union(*pairs)}
+    sizes = {name: coded.size - (name in study.filled) for name, coded in codes.items()}
     tables = []
-    for a, b in pairs:
-        counts = np.bincount(codes[a] * sizes[b] + codes[b], sample.weights, sizes[a] * sizes[b])
-        table = counts.reshape(sizes[a], sizes[b])
-        tables.append(table[: sizes[a] - (a in study.filled), : sizes[b] - (b in study.filled)])
+    for first, with_first in groupby(pairs, itemgetter(0)):
+        seconds = [second for _, second in with_first]
+        found = cross(codes[first], (codes[name] for name in seconds), sample.weights)
+        tables += [t[: sizes[first], : sizes[name]] for name, t in zip(seconds, found, strict=True)]
     return tables
 
 
