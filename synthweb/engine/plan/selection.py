@@ -23,17 +23,36 @@ def select_rare_kept(draft: Draft, groups: Sequence[str]) -> np.ndarray:
         personal = [name for name in personal if draft.variables[name].depth is None]
     rare = np.zeros(draft.frame.rows, bool)
     if personal:
-        rare = cell_sizes(draft.table, [*groups, *personal]) < draft.minimum
+        cells = draft.table.cells([*groups, *personal])
+        rare = _hidden_cells(cells, draft.frame.groups.index, draft.minimum)[cells]
     for name in draft.kept & draft.variables.keys():
         draft.update(name, redrawn=int(rare.sum()) if name in personal else 0)
         if name in personal and rare.any():
             draft.update(name, depth=None)
             text = (
-                f"It is synthesised for the {rare.sum():,} people whose kept values fewer than "
-                f"{draft.minimum} in their group share, and kept for everyone else."
+                f"It is synthesised for {rare.sum():,} people: those whose kept values fewer than "
+                f"{draft.minimum} in their group share, and enough others there to hide them. "
+                "It is kept for everyone else."
             )
             draft.note("kept", name, text)
     return _places(~rare)
+
+
+def _hidden_cells(cells: np.ndarray, groups: np.ndarray, minimum: int) -> np.ndarray:
+    """The small cells, and a group's next smallest where its small ones hold too few people.
+
+    Otherwise subtraction would give those people away, and redrawing them without their group's
+    data would move them into its large cells, making groups more segregated than they are.
+    """
+    sizes = np.bincount(cells)
+    group = np.zeros(len(sizes), np.intp)
+    group[cells] = groups
+    hidden = sizes < minimum
+    people = np.bincount(group, sizes * hidden)[group]
+    exposing = np.flatnonzero(~hidden & (people > 0) & (people < minimum))
+    exposing = exposing[np.argsort(sizes[exposing], kind="stable")]
+    hidden[exposing[np.unique(group[exposing], return_index=True)[1]]] = True
+    return hidden
 
 
 def select_risky(

@@ -28,6 +28,22 @@ def test_partial_keeps_school_sizes_and_common_kept_values(real):
     assert len(set(boys)) > 1
 
 
+def test_hiding_rare_kept_values_leaves_schools_as_mixed_as_they_are():
+    rng = np.random.default_rng(2)
+    real = schools(rng, count=120, size=24)
+    real["poor"] = (rng.random(len(real)) < np.repeat(rng.beta(4, 6, 120), 24)).astype(int)
+    files = files_of(real, groups=["school"], columns={"poor": {"role": "keep"}}, syntheses=4)
+    synthetic = [icc(file.astype({"poor": int}), "poor") for file in files]
+    assert np.mean(synthetic) == pytest.approx(icc(real, "poor"), abs=0.015)
+
+
+def test_a_small_kept_cell_cannot_be_found_by_subtraction(real):
+    real.loc[real.school == "S000", "sex"] = ["F"] * 22 + ["M"] * 8
+    files = files_of(real, groups=["school"], columns={"sex": {"role": "keep"}}, syntheses=12)
+    girls = [((file.school == "S000") & (file.sex == "F")).sum() for file in files]
+    assert min(girls) < 22
+
+
 def test_pseudonyms_and_merging(real):
     real = real[(real.school > "S004") | ~real.duplicated("school")]
     file = files_of(real, groups=["school"], pseudonymous_groups=True, merge_small_groups=True)[0]
