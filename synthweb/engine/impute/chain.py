@@ -18,7 +18,7 @@ BLANK_ODDS = 4
 # cycles. Later ones redraw its values without fitting it again.
 FEW_IMPUTED, SETTLING_CYCLES = 0.12, 2
 # The first cycle only starts the chain, so a large file lends it one row in a few.
-ROWS_FOR_A_START, MOST_THINNING = 12_000, 4
+ROWS_FOR_A_START, MOST_THINNING = 4_000, 4
 
 
 def impute(
@@ -45,7 +45,7 @@ def impute(
     streams = {variable.name: random(plan.sequence.index(variable.name)) for variable in incomplete}
     predictors = {v.name: _predictors(plan, v, missing, blank) for v in incomplete}
     unsettled = {
-        name: any(missing[other][~missing[name]].mean() > FEW_IMPUTED for other in others)
+        name: any(_share(missing[other], ~missing[name]) > FEW_IMPUTED for other in others)
         for name, others in predictors.items()
     }
     history: dict[str, list[np.ndarray]] = {variable.name: [] for variable in incomplete}
@@ -79,6 +79,10 @@ def impute(
     return known, [_trace(variable, observed, history[variable.name]) for variable in incomplete]
 
 
+def _share(marked: np.ndarray, among: np.ndarray) -> float:
+    return np.count_nonzero(marked & among) / max(np.count_nonzero(among), 1)
+
+
 def _thinned(rows: np.ndarray) -> np.ndarray:
     positions, kept = np.flatnonzero(rows), np.zeros_like(rows)
     kept[positions[:: np.clip(len(positions) // ROWS_FOR_A_START, 1, MOST_THINNING)]] = True
@@ -99,20 +103,21 @@ def _predictors(
             echoes.update(
                 name
                 for name in constraint.finding.columns
-                if name not in earlier and missing[name][own].mean() > MISSING_TOGETHER
+                if name not in earlier and _share(missing[name], own) > MISSING_TOGETHER
             )
     # Adults who missed an examination have the same blanks as infants, who are not measured.
     # Learning from such blanks would give them an infant's weight.
     answered = ~own & ~blank.get(variable.name, own)
     for name, cells in blank.items():
-        here, elsewhere = cells[own].mean(), cells[answered].sum() / max(answered.sum(), 1)
+        here, elsewhere = _share(cells, own), _share(cells, answered)
         if here > 0.5 and here * (1 - elsewhere) > BLANK_ODDS * elsewhere * (1 - here):
             echoes.add(name)
     derived = {variable.name}
     for other in plan.variables:
         if derived.intersection(other.sources):
             derived.add(other.name)
-    return [name for name in plan.sequence if name not in echoes | derived]
+    barred = echoes | derived
+    return [name for name in plan.sequence if name not in barred]
 
 
 def _tracked(variable: Variable, observed: Frame, known: Frame, rows: np.ndarray) -> np.ndarray:

@@ -23,10 +23,11 @@ def find_bends(x: np.ndarray, residuals: np.ndarray) -> tuple[tuple[int, np.ndar
     x, residuals = np.ascontiguousarray(x[:, sample]), residuals[sample]
     lows, highs = x.min(axis=1), x.max(axis=1)
     evidence, squares = np.zeros(len(x)), residuals**2
+    least_noise = 5 * squares.mean() + 1e-12
     for feature in np.flatnonzero((highs > lows) & ((lows != 0) | (highs != 1))):
         scale = (BEND_BINS - 0.01) / (highs[feature] - lows[feature])
         bins = ((x[feature] - lows[feature]) * scale).astype(np.intp)
-        noise = np.bincount(bins, squares) + 5 * squares.mean() + 1e-12
+        noise = np.bincount(bins, squares) + least_noise
         evidence[feature] = (np.bincount(bins, residuals) ** 2 / noise).sum()
     bar = max(BEND_EVIDENCE, BEND_SHARE * len(residuals))
     best = np.argsort(-evidence, kind="stable")[:MOST_BENDS]

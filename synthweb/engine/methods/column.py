@@ -19,7 +19,7 @@ from .crowded import LevelMeans, Outcome
 from .features import Features
 from .margin import Margin
 from .registry import METHODS
-from .selection import SAMPLE, choose_features, shortlist, spaced
+from .selection import choose_features
 from .subgroups import SubgroupMeans
 from .units import units_of
 from .usual import Usual, UsualOrOther
@@ -68,7 +68,7 @@ class ColumnModel:
         self._subgroups: SubgroupMeans | None = None
         self._level_means: LevelMeans | None = None
         asked = self._settings.predictors
-        self._asked = [name for name in predictors if asked is None or name in asked]
+        self._asked = dict.fromkeys(name for name in predictors if asked is None or name in asked)
         self.features, self._required = np.arange(0), 0
 
         units = units_of(frame.groups, variable.depth)
@@ -105,9 +105,13 @@ class ColumnModel:
             self._choose(training, modelled, states, numbers)
             seen = (each[observed[each]] for each in (level_rows, number_rows))
             self._level_means = self._fit_level_means(training, states, numbers, *seen)
-        design = self._predictors(training.features)
-        if not training.proper and variable.depth is None:
-            design = replace(design, later=training.features.means_after(variable.name))
+
+        def design(rows: np.ndarray) -> Predictors:
+            predictors = self._predictors(training.features, rows)
+            if training.proper or variable.depth is not None:
+                return predictors
+            return replace(predictors, later=training.features.means_after(variable.name))
+
         name = self._settings.method or spec.method
         if training.proper:
             name = self._settings.imputation_method or spec.imputation_method or name
@@ -118,7 +122,7 @@ class ColumnModel:
         )
 
         if len(level_rows):
-            taken = design.take(level_rows)
+            taken = design(level_rows)
             target = LevelTarget(
                 values=states[level_rows],
                 observed=observed[level_rows],
@@ -140,7 +144,7 @@ class ColumnModel:
                     taken, target, options, rng, previous._levels if previous else None
                 )
         if needs_number:
-            taken = design.take(number_rows)
+            taken = design(number_rows)
             number = NumberTarget(
                 values=self._margin.protect(numbers[number_rows]),
                 observed=observed[number_rows],
@@ -162,15 +166,15 @@ class ColumnModel:
         variable = self.variable
         units = units_of(known.groups, variable.depth)
         wanted = units.pick(rows)
-        design = self._predictors(features) if self._levels or self._number or self._usual else None
+        design = partial(self._predictors, features)
         allowed = units.allowed(allowed_levels(self._constraints, known, variable))
         states = allowed.forced().astype(np.int32)
         free = np.flatnonzero(wanted & (states == FREE))
-        if len(free) and design and self._levels:
-            states[free] = self._levels.draw(design.take(free), allowed.take(free), rng)
-        elif len(free) and design and self._usual:
+        if len(free) and self._levels:
+            states[free] = self._levels.draw(design(free), allowed.take(free), rng)
+        elif len(free) and self._usual:
             usual = self._usual.levels(known, free)
-            states[free] = self._two_steps.draw(usual, design.take(free), allowed.take(free), rng)
+            states[free] = self._two_steps.draw(usual, design(free), allowed.take(free), rng)
         if len(free := free[states[free] == FREE]):
             states[free] = allowed.take(free).draw(self._counts + 1e-6, rng)
 
@@ -186,18 +190,19 @@ class ColumnModel:
                 open_rows = open_rows[low[open_rows] < high[open_rows]]
                 limits = low[open_rows], high[open_rows]
             if len(open_rows):
-                numbers[open_rows] = self._draw_numbers(known, design, open_rows, limits, rng)
-        known.put(variable, rows, units.spread(states)[rows], units.spread(numbers)[rows])
+                numbers[open_rows] = self._draw_numbers(known, features, open_rows, limits, rng)
+        at = slice(None) if rows.all() else np.flatnonzero(rows)
+        known.put(variable, at, units.spread(states)[at], units.spread(numbers)[at])
 
     def _draw_numbers(
         self,
         known: Frame,
-        design: Predictors | None,
+        features: Features,
         rows: np.ndarray,
         limits: Limits | None,
         rng: np.random.Generator,
     ) -> np.ndarray:
-        taken = design.take(rows) if design else None
+        taken = self._predictors(features, rows) if self._number else None
 
         def draw() -> np.ndarray:
             if taken and self._number:
@@ -240,21 +245,17 @@ class ColumnModel:
         most = int(np.clip(len(rows) // units.per_term, 1, MOST_FEATURES))
         if len(self.features) <= most:
             return
-        rows = rows[spaced(len(rows), SAMPLE)]
         outputs = [states[rows] == level for level in self._telling_levels()]
         if variable.is_amount and not np.isnan(numbers[rows]).all():
             amount = np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))
             outputs = [*outputs, amount, amount] if len(self._counts) > 1 else [amount]
         y = np.array(outputs, float)
         if variable.depth is None:
-            # Screening goes by every row, and would miss what varies only among a few.
-            if len(rows) > min(training.frame.rows, SAMPLE) / 2:
-                strengths = features.strengths(self.features, rows, y)
-                self.features = self.features[shortlist(strengths, most, self._required)]
-            x = features.sample(self.features, rows)
+            chosen = features.strongest(self.features, rows, y, most, self._required)
         else:
-            x = self._predictors(features).x[-1 - len(self.features) : -1, rows]
-        self.features = self.features[choose_features(x, y, most, self._required)]
+            x = self._predictors(features, rows).x[-1 - len(self.features) : -1]
+            chosen = choose_features(x, y, most, self._required)
+        self.features = self.features[chosen]
 
     def _fit_level_means(
         self,
@@ -278,12 +279,12 @@ class ColumnModel:
         commonest = np.argsort(-self._counts, kind="stable")
         return commonest[: 1 if len(commonest) < 3 else MOST_LEVELS_TO_CHOOSE_BY]
 
-    def _predictors(self, features: Features) -> Predictors:
+    def _predictors(self, features: Features, rows: np.ndarray) -> Predictors:
         asked = features.asked_terms(self._settings, self._names)
         if self._level_means:
             asked = np.concatenate([asked, *self._level_means.features(features.crowded)])
-        predictors = features.predictors(self.features, self._required, asked)
-        return units_of(features.groups, self.variable.depth).predictors(predictors)
+        of_rows = partial(features.predictors, self.features, self._required, asked)
+        return units_of(features.groups, self.variable.depth).predictors(of_rows, rows)
 
     def _people(self, training: Training, taken: Predictors, observed: np.ndarray) -> np.ndarray:
         """Each group's people with an observed value."""

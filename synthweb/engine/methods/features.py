@@ -1,6 +1,7 @@
 """Columns as predictors: indicators of their levels and their standardised numbers."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,13 +10,14 @@ from ..spec import ColumnSpec
 from .contract import Predictors
 from .groups import Groups
 from .margin import Margin
-from .selection import unit_rows
+from .selection import SAMPLE, choose_features, select_forwards, spaced, unit_rows
 
 MOST_INDICATORS = 24
 # A small group's mean says little, so it is shrunk as if this many average people were added.
 PRIOR_PEOPLE = 4
 # The smallest groups share one size, so that no coefficient belongs to a few of them alone.
 PEOPLE_AT_SMALLEST_SIZE = 5
+FEATURES_IN_A_PASS = 100
 
 
 class Coding:
@@ -70,7 +72,8 @@ class Features:
         self._slices = {c.name: slice(ends[k], ends[k + 1]) for k, c in enumerate(codings)}
         self._x = np.zeros((ends[-1], len(groups.index)), np.float32)
         self._means = np.zeros((ends[-1], groups.count))
-        self._variances = np.zeros(ends[-1])
+        self._totals = np.zeros(ends[-1])
+        self._changed = np.zeros(ends[-1], bool)
         self._varies = np.zeros(ends[-1], bool)
         self._minimum = minimum
         self.crowded: dict[str, np.ndarray] = {}
@@ -87,20 +90,22 @@ class Features:
         if self._codings[variable.name].crowded:
             self.crowded[variable.name] = frame.state(variable.name)
         sums, sizes = self.groups.sums(self._x[rows]), self.groups.sizes
-        overall = sums.sum(axis=1, keepdims=True) / sizes.sum()
+        self._totals[rows], self._changed[rows] = sums.sum(axis=1), True
+        overall = self._totals[rows, None] / len(self.groups.index)
         self._means[rows] = (sums - overall * sizes) / (sizes + PRIOR_PEOPLE)
-        squares = np.vecdot(self._x[rows], self._x[rows]) / sizes.sum()
-        self._variances[rows] = np.maximum(squares - overall[:, 0] ** 2, 0)
         self._varies[rows] = variable.depth is None
 
     def positions(self, names: Iterable[str]) -> np.ndarray:
-        every = np.arange(len(self._x))
-        return np.concatenate([every[:0], *(every[self._slices[name]] for name in names)])
+        spans = (self._slices[name] for name in names)
+        return np.array([k for span in spans for k in range(span.start, span.stop)], np.intp)
 
     def owners(self, positions: np.ndarray) -> set[str]:
-        chosen = np.zeros(len(self._x), bool)
-        chosen[positions] = True
-        return {name for name, rows in self._slices.items() if chosen[rows].any()}
+        chosen = set(positions.tolist())
+        return {
+            name
+            for name, span in self._slices.items()
+            if not chosen.isdisjoint(range(span.start, span.stop))
+        }
 
     def matrix(self, positions: np.ndarray) -> np.ndarray:
         if np.array_equal(positions, np.arange(len(positions))):
@@ -113,20 +118,56 @@ class Features:
             self._x[position].take(rows, out=out, mode="clip")
         return sample
 
-    def strengths(self, positions: np.ndarray, rows: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """How closely each feature follows `y` (outputs by `rows`), without copying any."""
-        x = self._x[: positions.max() + 1]
-        outputs = np.zeros((len(y), x.shape[1]), np.float32)
+    def strongest(
+        self, positions: np.ndarray, rows: np.ndarray, y: np.ndarray, most: int, required: int
+    ) -> np.ndarray:
+        """As `choose_features`, for `y` (outputs by `rows`)."""
+        features, everyone = self._x.shape
+        if len(rows) <= everyone / 2 or features > everyone:
+            some = spaced(len(rows), SAMPLE)
+            return choose_features(self.sample(positions, rows[some]), y[:, some], most, required)
+        # A column that most rows have shares one matrix of products with all others like it.
+        products, totals = self._fresh_products(), self._totals[positions]
+        squares = products.diagonal()[positions] - totals**2 / everyone
+        lengths = np.sqrt(np.where(squares > 1e-6 * everyone, squares, np.inf))
+        outputs = np.zeros((len(y), everyone), np.float32)
         outputs[:, rows] = unit_rows(y)
-        return ((outputs @ x.T) ** 2).sum(axis=0)[positions] / (self._variances[positions] + 1e-6)
+        cross = (outputs @ self._x[: positions.max() + 1].T)[:, positions] / lengths
 
-    def predictors(self, positions: np.ndarray, required: int, asked: np.ndarray) -> Predictors:
-        """`asked` are further features, which come first and are required too."""
-        x = self.matrix(positions)
+        def correlations(among: np.ndarray) -> np.ndarray:
+            raw = products[positions[among]][:, positions[among]]
+            centred = raw - np.outer(totals[among], totals[among]) / everyone
+            return centred / np.outer(lengths[among], lengths[among])
+
+        return select_forwards(cross.T, correlations, most, required)
+
+    @cached_property
+    def _products(self) -> np.ndarray:
+        return np.zeros((len(self._x), len(self._x)), np.float32)
+
+    def _fresh_products(self) -> np.ndarray:
+        changed = np.flatnonzero(self._changed)
+        for start in range(0, len(changed), FEATURES_IN_A_PASS):
+            some = changed[start : start + FEATURES_IN_A_PASS]
+            self._products[some] = products = self._x[some] @ self._x.T
+            self._products[:, some] = products.T
+        self._changed[:] = False
+        return self._products
+
+    def predictors(
+        self, positions: np.ndarray, required: int, asked: np.ndarray, rows: np.ndarray
+    ) -> Predictors:
+        """For `rows`, which rise. `asked` are further features, which come first and are required
+        too."""
+        groups = self.groups
+        if len(rows) == len(groups.index):
+            x = self.matrix(positions)
+        else:
+            x, groups, asked = self.sample(positions, rows), groups.take(rows), asked[:, rows]
         x = np.concatenate([asked, x]) if len(asked) else x
         size = self._size - self._size @ self.groups.sizes / len(self.groups.index)
         context = np.vstack([size, self._means[positions[self._varies[positions]]]])
-        return Predictors(x, context, self.groups, required + len(asked))
+        return Predictors(x, context, groups, required + len(asked))
 
     def means_after(self, name: str) -> np.ndarray:
         first = self._slices[name].stop

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from .calibration import AnswerCalibration
 from .contract import Options, Predictors
@@ -58,7 +58,7 @@ class MixedLogit:
         self.solution: Solution
         self.solution, log_odds = fit_logit(x, context, groups, y, start)
         if find_products and not (previous or options.rough) and cases >= CASES_FOR_PRODUCTS:
-            self.terms = self.terms.with_curves(x, y - expit(log_odds))
+            self.terms = self.terms.with_curves(x, y - _chance(log_odds))
             if self.terms.curved:
                 x, context = self.terms.design(predictors)
                 start = log_odds, self.solution.variances
@@ -100,7 +100,8 @@ def fit_logit(
     start: tuple[np.ndarray, np.ndarray | None] | None,
 ) -> tuple[Solution, np.ndarray]:
     # Starting between each answer and the overall share keeps Newton's method from overshooting.
-    start = start or (logit((y + y.mean()) / 2), None)
+    no, yes = logit((np.arange(2) + y.mean()) / 2)
+    start = start or (no + (yes - no) * y, None)
     return fit_reweighted(x, context, groups, partial(linearise_logit, y), *start)
 
 
@@ -144,8 +145,13 @@ def linear_predictor(
 
 
 def linearise_logit(y: np.ndarray, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    chance = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    chance = _chance(log_odds)
     surprise = y - chance
     # The floor bounds the pull of an answer that the model thought all but impossible.
     weights = np.maximum(chance * (1 - chance), np.abs(surprise) / 2_000)
     return weights, log_odds + surprise / weights
+
+
+def _chance(log_odds: np.ndarray) -> np.ndarray:
+    """Several times as fast as `expit`."""
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))

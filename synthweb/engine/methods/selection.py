@@ -1,5 +1,7 @@
 """Choosing features where there are too many for the rows."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 SAMPLE = 20_000
@@ -14,26 +16,30 @@ def spaced(count: int, most: int) -> slice:
     return slice(None, None, max(1, round(count / most)))
 
 
-def shortlist(strengths: np.ndarray, most: int, required: int) -> np.ndarray:
-    """Positions of the features that are worth considering for `most` places."""
-    order = np.argsort(-strengths[required:], kind="stable") + required
-    return np.append(np.arange(required), np.sort(order[: most + SPARE_CANDIDATES]))
-
-
 def choose_features(x: np.ndarray, y: np.ndarray, most: int, required: int = 0) -> np.ndarray:
     """Positions of at most `most` features, by forward selection on `y` (outputs by rows)."""
-    places = max(most, required)
-    if len(x) <= places:
+    if len(x) <= max(most, required):
         return np.arange(len(x))
     sample = spaced(x.shape[1], SAMPLE)
     x, y = unit_rows(x[:, sample]), unit_rows(np.atleast_2d(y)[:, sample])
-    cross = (x @ y.T).astype(float)
-    candidates = shortlist((cross**2).sum(axis=1), most, required)
-    if len(candidates) < len(x):
-        x, cross = x[candidates], cross[candidates]
-    gram = (x @ x.T).astype(float)
+
+    def correlations(candidates: np.ndarray) -> np.ndarray:
+        among = x[candidates]
+        return among @ among.T
+
+    return select_forwards(x @ y.T, correlations, most, required)
+
+
+def select_forwards(
+    cross: np.ndarray, correlations: Callable[[np.ndarray], np.ndarray], most: int, required: int
+) -> np.ndarray:
+    """From each feature's correlations with the outputs, and those among a shortlist of them."""
+    order = np.argsort(-np.vecdot(cross, cross)[required:], kind="stable") + required
+    candidates = np.append(np.arange(required), np.sort(order[: most + SPARE_CANDIDATES]))
+    cross, gram = cross[candidates].astype(float), correlations(candidates).astype(float)
+    places = min(max(most, required), len(candidates))
     # The rows of a Cholesky factor, pivoted on the best feature.
-    unexplained, factor = gram.diagonal().copy(), np.zeros((places, len(x)))
+    unexplained, factor = gram.diagonal().copy(), np.zeros((places, len(candidates)))
     chosen: list[int] = []
     for place in range(places):
         gain = np.where(unexplained > COLLINEAR, np.vecdot(cross, cross), -1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .allowed import Allowed
 from .calibration import highest, rounded_count
@@ -87,7 +88,7 @@ class SplitTree:
                 model = fit_question(_with(given, lean) if leans else given, answers[free], path)
             share = cases / asked if asked else (answers.sum() + 0.5) / (len(rows) + 1)
             self.questions[path] = _Question(yes, no, share, model, leans)
-            pending += [(f"{path}y", yes, rows[answers]), (f"{path}n", no, rows[~answers])]
+            pending += _either_way(path, yes, no, rows, answers)
 
     def draw(
         self, predictors: Predictors, allowed: Allowed, rng: np.random.Generator
@@ -106,8 +107,7 @@ class SplitTree:
                 free = np.flatnonzero(answers & here.any_of(question.no))
                 if len(free):
                     answers[free] = self._answer(question, predictors, allowed, rows[free], rng)
-                pending.append((f"{path}y", question.yes, rows[answers]))
-                pending.append((f"{path}n", question.no, rows[~answers]))
+                pending += _either_way(path, question.yes, question.no, rows, answers)
         return values
 
     def _answer(
@@ -141,6 +141,13 @@ class SplitTree:
         marks = np.zeros(len(self._levels), bool)
         marks[levels] = True
         return marks
+
+
+def _either_way(
+    path: str, yes: np.ndarray, no: np.ndarray, rows: np.ndarray, answers: np.ndarray
+) -> list[tuple[str, np.ndarray, np.ndarray]]:
+    # With answers in no order, `compress` is several times as fast as indexing.
+    return [(f"{path}y", yes, rows.compress(answers)), (f"{path}n", no, rows.compress(~answers))]
 
 
 def _with(predictors: Predictors, feature: np.ndarray) -> Predictors:
@@ -177,7 +184,8 @@ def level_centres(x: np.ndarray, values: np.ndarray, levels: int) -> tuple[np.nd
     """Each level's mean of the standardised features (features by levels), and its rows."""
     sample = spaced(len(values), SAMPLE)
     x, values = x[:, sample], values[sample]
-    sizes = np.bincount(values, minlength=levels)
-    x = (x - x.mean(axis=1, keepdims=True)) / (x.std(axis=1, keepdims=True) + 1e-3)
-    sums = np.array([np.bincount(values, feature, levels) for feature in x]).reshape(-1, levels)
-    return sums / np.maximum(sizes, 1), sizes
+    sizes, rows = np.bincount(values, minlength=levels), len(values)
+    x = x - x.mean(axis=1, keepdims=True)
+    membership = csr_array((np.ones(rows, x.dtype), values, np.arange(rows + 1)), (rows, levels))
+    deviations = np.sqrt(np.vecdot(x, x) / rows)[:, None]
+    return (x @ membership) / (deviations + 1e-3) / np.maximum(sizes, 1), sizes

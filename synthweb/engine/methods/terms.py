@@ -81,8 +81,8 @@ class Terms:
         centred -= centred.mean(axis=1, keepdims=True)
         weighted = centred * residuals[sample].astype(np.float32)
         score = weighted @ centred.T
-        variance = np.square(weighted) @ np.square(centred).T
-        strength = np.triu(score**2 / (variance + 1e-3))
+        weighted *= centred
+        strength = np.triu(score**2 / (weighted @ weighted.T + 1e-3))
         best = np.argsort(-strength, axis=None, kind="stable")[:MOST_PRODUCTS]
         best = best[strength.flat[best] > PRODUCT_Z**2]
         products = tuple(divmod(int(flat), len(x)) for flat in best)

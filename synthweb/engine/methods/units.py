@@ -1,5 +1,7 @@
 """What a column is drawn for: each row, or each group if it is constant within groups."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..plan.constraints import Limits
@@ -7,12 +9,14 @@ from .allowed import Allowed
 from .contract import Predictors
 from .groups import Groups
 
+OfRows = Callable[[np.ndarray], Predictors]
+
 
 class Rows:
     per_term = 10
 
-    def predictors(self, predictors: Predictors) -> Predictors:
-        return predictors
+    def predictors(self, of_rows: OfRows, units: np.ndarray) -> Predictors:
+        return of_rows(units)
 
     def pick(self, by_row: np.ndarray) -> np.ndarray:
         return by_row
@@ -40,11 +44,13 @@ class WholeGroups:
         parent, *further = self._groups.parents
         self._above = Groups(parent[self._filled], tuple(further), groups.templates)
 
-    def predictors(self, predictors: Predictors) -> Predictors:
+    def predictors(self, of_rows: OfRows, units: np.ndarray) -> Predictors:
+        predictors = of_rows(np.arange(len(self._groups.index)))
         size = predictors.groups.spread(predictors.context[0])
         means = np.vstack([self._groups.means(predictors.x), self._groups.means(size)])
         x = np.ascontiguousarray(means[:, self._filled], np.float32)
-        return Predictors(x, np.zeros((0, self._above.count)), self._above, predictors.required)
+        context = np.zeros((0, self._above.count))
+        return Predictors(x, context, self._above, predictors.required).take(units)
 
     def pick(self, by_row: np.ndarray) -> np.ndarray:
         return by_row[self._firsts]

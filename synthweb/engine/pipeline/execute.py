@@ -1,6 +1,8 @@
 """Running one step."""
 
-from threadpoolctl import threadpool_limits
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
 
 from ..evaluate import evaluate_run
 from ..evaluate.assess import assess_part
@@ -13,11 +15,14 @@ from .planning import plan_run
 from .run import REPORT, Run
 from .steps import Progress, Stage
 
+# Finding the loaded libraries takes longer than a small step does.
+_libraries = cache(ThreadpoolController)
+
 
 def run_step(name: str, run: Run, progress: Progress) -> None:
     """Steps share the cores, and one BLAS thread gives the same bytes on any number of them."""
     kind, _, number = name.partition("-")
-    with threadpool_limits(1), reusing_memory():
+    with _libraries().limit(limits=1), reusing_memory():
         match kind:
             case _ if run.spec.privacy and kind in private.STEPS:
                 private.run_private_step(run, kind, number)

@@ -18,6 +18,8 @@ from .summary import Finding
 from .variables import MISSING, Frame, Variable
 
 Limits = tuple[np.ndarray, np.ndarray]
+# Comparing with each of so few is several times as fast as a search.
+FEW_CUTS = 64
 
 
 class Key(Record):
@@ -40,7 +42,10 @@ class Key(Record):
         return self.levels + (len(self.cuts) + 1 if self.cuts else 0)
 
     def bins(self, numbers: np.ndarray) -> np.ndarray:
-        return self.levels + np.searchsorted(self.cuts, numbers, "right")
+        if len(self.cuts) > FEW_CUTS:
+            return self.levels + np.searchsorted(self.cuts, numbers, "right")
+        passed = np.less_equal.outer(self.cuts, numbers).sum(axis=0, dtype=np.uint8)
+        return passed + np.intp(self.levels)
 
     def codes(self, frame: Frame) -> np.ndarray:
         if self.column is None:

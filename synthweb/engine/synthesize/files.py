@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from ..plan.nesting import numbered
 from ..plan.plan import Encoded, Plan
-from ..plan.variables import MISSING, Frame
+from ..plan.variables import MISSING, Frame, Rows
 from ..table import Column, Table, TextColumn
 
 NEW_UNIT = -1
@@ -40,16 +40,17 @@ def synthetic_table(
     for name in plan.released:
         if name == plan.id:
             continue
-        column = real[name].take(np.maximum(slots, 0))
-        if name in plan.sequence:
-            variable = plan.variable(name)
-            rows = np.arange(drawn.rows)
+        variable = plan.variable(name) if name in plan.sequence else None
+        column = real[name]
+        if not variable or variable.redrawn is not None or drawn.rows != real.rows:
+            column = column.take(np.maximum(slots, 0))
+        if variable:
+            rows: Rows = slice(None)
             if variable.redrawn is not None:
                 rows = np.flatnonzero(encoded.redrawn(variable)[shuffle])
             source = shuffle[rows]
-            column = variable.decode(
-                column, rows, drawn.states[name][source], drawn.number(name)[source]
-            )
+            numbers = drawn.numbers[name][source] if name in drawn.numbers else None
+            column = variable.decode(column, rows, drawn.states[name][source], numbers)
         elif new_units:
             groups = drawn.groups.above(len(plan.groups) - 1 - plan.groups.index(name))
             column = numbered(column, groups.index[shuffle], rng)

@@ -18,6 +18,7 @@ KINDS: dict[str, type[Column]] = {
     "number": NumberColumn,
     "text": TextColumn,
 }
+WIDE_TYPES = {"codes": np.int32, "values": np.float64}
 
 
 def save_table(table: Table, stream: IO[bytes]) -> None:
@@ -28,7 +29,7 @@ def save_table(table: Table, stream: IO[bytes]) -> None:
         for attribute in fields(column):
             value = getattr(column, attribute.name)
             if isinstance(value, np.ndarray | pa.Array):
-                arrays[f"{position}.{attribute.name}"] = value
+                arrays[f"{position}.{attribute.name}"] = _narrowed(value)
             else:
                 description[attribute.name] = value
         descriptions.append(description)
@@ -55,6 +56,17 @@ def load_parts(stream: IO[bytes]) -> Iterator[Table]:
         yield _table(batch.schema, iter(batch.columns))
 
 
+def _narrowed(array: np.ndarray | pa.Array) -> np.ndarray | pa.Array:
+    """In fewer bytes where that loses nothing, which is quicker to compress and encrypt."""
+    if not isinstance(array, np.ndarray):
+        return array
+    if array.dtype.kind == "i":
+        return array.astype(np.min_scalar_type(-1 - int(array.max(initial=0))))
+    with np.errstate(over="ignore"):
+        single = array.astype(np.float32)
+    return single if ((single == array) | np.isnan(array)).all() else array
+
+
 def _joined(pieces: pa.ChunkedArray) -> pa.Array:
     return pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
 
@@ -66,5 +78,7 @@ def _table(schema: pa.Schema, arrays: Iterator[pa.Array]) -> Table:
     ]
     for key, array in zip(schema.names, arrays, strict=True):
         position, attribute = key.split(".")
-        descriptions[int(position)][attribute] = array if attribute == "text" else array.to_numpy()
+        if attribute in WIDE_TYPES:
+            array = array.to_numpy().astype(WIDE_TYPES[attribute], copy=False)
+        descriptions[int(position)][attribute] = array
     return Table(KINDS[description.pop("kind")](**description) for description in descriptions)

@@ -1,5 +1,6 @@
 """Levels cut from a score, with cut points that may differ by grade and subject."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -179,10 +180,11 @@ def _roundest(low: float, high: float) -> float:
     """The number with fewest digits above `low` and at most `high`, as a cut point usually is."""
     if np.isinf(low) or np.isinf(high):
         return low if np.isinf(low) else high
+    low, high = float(low), float(high)
     for decimals in range(-9, 12):
-        point = round(np.floor(high * 10.0**decimals + 1e-9) / 10.0**decimals, decimals)
+        point = round(math.floor(high * 10.0**decimals + 1e-9) / 10.0**decimals, decimals)
         if low < point <= high:
-            return float(point)
+            return point
     return high
 
 
