@@ -62,10 +62,11 @@ CASES: dict[str, dict[str, Any]] = {
     "1x1": {"imputations": 1, "syntheses": 1},
     "missingness": {"columns": {"score": {"missing": "synthesise"}}, "imputations": 1},
     "selective": {"design": "selective", "selective": {"keys": ["low_income"]}},
+    "selective-30": {"design": "selective", "selective": {"keys": ["low_income"], "rate": 0.3}},
     "swap": {"design": "swap", "selective": {"keys": ["low_income"]}},
 }
 # Their blanks stay blank and are left out of the analyses, so they are made completely at random.
-UNIMPUTED = ("missingness", "selective", "swap")
+UNIMPUTED = ("missingness", "selective", "selective-30", "swap")
 SHARED = ("imputations", "syntheses", "cycles")
 REAL = DesignRecord(
     design=Design.PARTIAL, rule="single", imputations=1, syntheses=1, groups=("school",)

@@ -80,7 +80,7 @@ def _total(nests: np.ndarray, ubar: float, design: DesignRecord, complete_df: fl
     q, ratio = nests.ravel(), design.size_ratio
     if design.rule == "single":
         changed = design.design in (Design.SELECTIVE, Design.SWAP)
-        return Total(ubar, complete_df, REPLACED if changed else "")
+        return Total(design.inflation * ubar, complete_df, REPLACED if changed else "")
     if design.rule == "simple":
         return Total(simple_variance(ubar, len(q), ratio), complete_df)
     if len(q) == 1:

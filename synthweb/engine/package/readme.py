@@ -44,7 +44,11 @@ in a file over the rows in the real data. It holds for analyses of synthesised c
 """,
     "single": """\
 There is a **single file**, in which only some values were replaced. Analyse it as you would the
-real data, with ordinary standard errors: T = u. They leave out the error that replacement adds.
+real data, and multiply each squared standard error by {inflation:g} to allow for the replacement:
+
+    T = {inflation:g} u
+
+That is more than unchanged columns need. For a rare level of a changed column, use 2.
 """,
 }
 _IMPUTED_ONCE = "Missing values were imputed only once, so intervals omit the error of imputation."
@@ -189,6 +193,7 @@ def _combining(design: DesignRecord) -> str:
         r=design.syntheses,
         files=design.imputations * design.syntheses,
         k=design.size_ratio,
+        inflation=design.inflation,
         ubar="k ubar" if scaled else "ubar",
     )
     if design.rule == "single":

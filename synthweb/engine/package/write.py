@@ -178,5 +178,6 @@ def _file_list(design: DesignRecord, files: list[dict[str, Any]]) -> bytes:
     )
     shared["person"] = design.time and design.id
     shared |= {f"group{depth}": name for depth, name in enumerate(design.groups, 1)}
+    shared["inflation"] = design.inflation
     rows = [file | shared for file in files]
     return csv_lines([list(rows[0]), *(list(row.values()) for row in rows)])

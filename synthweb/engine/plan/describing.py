@@ -1,5 +1,6 @@
 """The plan in a steward's words."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -56,6 +57,7 @@ def design_record(
         imputations=imputations,
         syntheses=syntheses,
         size_ratio=(spec.rows or rows) / rows if spec.design is Design.FULL else 1,
+        inflation=_inflation(plan, rows) if spec.changes_keys_only else 1,
         id=plan.id,
         groups=plan.groups,
         weight=spec.weight,
@@ -67,6 +69,13 @@ def design_record(
         synthesiser=spec.panel.synthesiser if spec.panel.time else None,
         imputed_once=imputed and imputations == 1 and not spec.changes_keys_only,
     )
+
+
+def _inflation(plan: Plan, rows: int) -> float:
+    """Redrawing a share of the records adds about that share to a variance. It is rounded up to a
+    tenth, so that the package does not tell how few were selected."""
+    redrawn = max((variable.redrawn or 0 for variable in plan.variables), default=0)
+    return (10 + math.ceil(10 * redrawn / rows)) / 10
 
 
 def _column(plan: Plan, draft: Draft, name: str, role: Role | None) -> ColumnPlan:

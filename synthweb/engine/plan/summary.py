@@ -84,6 +84,8 @@ class DesignRecord(Record):
     imputations: int
     syntheses: int
     size_ratio: float = 1
+    # What the variances from a single, partly changed file are multiplied by.
+    inflation: float = 1
     id: str | None = None
     groups: tuple[str, ...] = ()
     weight: str | None = None

@@ -1,9 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
+from synthweb.engine.inference import pool_tables
 from synthweb.engine.pipeline.run import PUBLIC_USE
 from synthweb.engine.read import frame_from_table
+from synthweb.engine.spec.evidence import Analysis
 from tests.support.synthesis import files_of, frames_of, icc, run_of, schools
 
 
@@ -127,6 +130,27 @@ def test_weights_are_new_and_give_the_real_weighted_means(real):
         assert (file.weight == 0).sum() == 20
         means = [np.average(frame.score, weights=frame.weight) for frame in (real, file)]
         assert means[1] == pytest.approx(means[0], abs=0.01 * real.score.std())
+
+
+def test_a_second_weight_moves_with_the_first(real):
+    rng = np.random.default_rng(0)
+    real["weight"] = rng.lognormal(5, 0.7, len(real)).round(2)
+    real["replicate"] = (real.weight * rng.lognormal(0, 0.05, len(real))).round(2)
+    for position in range(8):
+        real[f"answer{position}"] = rng.choice(list("abcdefghijkl"), len(real))
+    for file in files_of(real, weight="weight"):
+        assert file.weight.corr(file.replicate) > 0.98
+        assert file.weight.std() == pytest.approx(real.weight.std(), rel=0.03)
+
+
+@pytest.mark.parametrize(("rate", "inflation"), [(0.02, 1.1), (0.3, 1.3), (0.42, 1.5)])
+def test_a_selective_file_widens_its_intervals_by_the_share_redrawn(real, rate, inflation):
+    run = run_of(real, design="selective", selective={"keys": ["sex"], "rate": rate})
+    (file,) = run.files()
+    analysis = Analysis(outcome="score", terms=("prior",))
+    pooled = pool_tables([file.table], run.summary.design, analysis)["prior"]
+    ordinary = sm.OLS(real.score, sm.add_constant(real.prior)).fit().bse["prior"]
+    assert pooled.se == pytest.approx(ordinary * inflation**0.5)
 
 
 def test_survey_clusters_get_pseudonyms_and_keep_their_design_effect(real):

@@ -42,7 +42,13 @@ def compare_analysis(study: Study, analysis: Analysis) -> AnalysisResult:
     imputations = len(study.completed)
     rule = "rubin" if imputations > 1 else "single"
     real_design = study.design.model_copy(
-        update={"rule": rule, "imputations": imputations, "syntheses": 1, "size_ratio": 1}
+        update={
+            "rule": rule,
+            "imputations": imputations,
+            "syntheses": 1,
+            "size_ratio": 1,
+            "inflation": 1,
+        }
     )
     try:
         terms = _shared_levels(study, analysis)

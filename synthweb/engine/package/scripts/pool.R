@@ -82,7 +82,7 @@ fit <- function(data, y, x, logit, by) {
 combine <- function(q, u, df) {
   rule <- design$rule; k <- as.numeric(design$size_ratio); M <- length(q)
   m <- length(unique(files$imputation)); r <- M / m
-  if (rule == "single") return(c(mean(u), df))
+  if (rule == "single") return(c(mean(u) * as.numeric(design$inflation), df))
   if (rule == "simple") return(c(mean(u) * (k + 1 / M), df))
   if (M == 1) return(c(NA, NA))
   ubar <- k * mean(u); b <- var(q - q[1])

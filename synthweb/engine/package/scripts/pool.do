@@ -15,6 +15,7 @@ local text varnames(1) stringcols(_all) bindquotes(strict) encoding("utf-8") cle
 import delimited using "files.csv", `text'
 local rule = rule[1]
 local k = real(size_ratio[1])
+local inflation = real(inflation[1])
 if imputed_once[1] == "True" display "Values were imputed only once, so intervals omit that error."
 local M = _N
 local m = real(imputation[_N])
@@ -143,7 +144,7 @@ real rowvector combine(real colvector q, real colvector u, string scalar rule,
     most = (st_local("survey_cluster") == "" ? . : df)
     M = rows(q); r = M / m; ubar = k * mean(u); b = variance(q :- q[1])
     if (min(u) == 0) return((., ., ., ., .))
-    if (rule == "single") total = mean(u)
+    if (rule == "single") total = mean(u) * strtoreal(st_local("inflation"))
     else if (rule == "simple") total = mean(u) * (k + 1 / M)
     else if (M == 1) total = .
     else if (b == 0) total = ubar

@@ -88,7 +88,7 @@ def combine(q: np.ndarray, u: np.ndarray, df: float) -> tuple[float, float]:
     """The total variance and degrees of freedom of the mean of q. README.md gives the formulas."""
     rule, m, r, k = (DESIGN[key] for key in ("rule", "imputations", "syntheses", "size_ratio"))
     if rule in ("single", "simple"):
-        return u.mean() * (1 if rule == "single" else k + 1 / len(q)), df
+        return u.mean() * (DESIGN["inflation"] if rule == "single" else k + 1 / len(q)), df
     if len(q) == 1:
         return np.nan, np.nan
     ubar, b = k * u.mean(), np.var(q - q[0], ddof=1)
