@@ -93,13 +93,17 @@ def check_can_change_role(actor: User, project: Project, user: User, role: str |
         raise PermissionDenied("Only an administrator may remove a steward or a reviewer.")
 
 
-def check_can_renew_invitation(actor: User, user: User) -> None:
+def may_hold_invitation(actor: User, user: User) -> bool:
     """Whoever sees the link can use it, so it must open nothing that they could not grant."""
     managed = actor.memberships.filter(role=ProjectRole.STEWARD).values("project")
     projects = Project.objects.filter(memberships__user=user)
     is_theirs = projects.exists() and not projects.exclude(pk__in=managed).exists()
-    if user.is_administrator or not is_theirs:
-        check_administrator(actor)
+    return actor.is_active and (actor.is_administrator or (is_theirs and not user.is_administrator))
+
+
+def check_can_renew_invitation(actor: User, user: User) -> None:
+    if not may_hold_invitation(actor, user):
+        raise PermissionDenied(f"{user} has other access, so ask an administrator to invite them.")
     if user.has_joined:
         raise PermissionDenied(f"{user} has joined already, and can reset their own password.")
 

@@ -24,6 +24,11 @@ def reencrypt(token: str) -> str:
     return _cipher(*settings.ENCRYPTION_KEYS).rotate(token).decode()
 
 
+def hash_token(token: str) -> str:
+    """What is stored in place of a random token, which needs no salt."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
 @cache
 def _cipher(*keys: str) -> MultiFernet:
     # Hashing lets an operator use any long random string as a key.

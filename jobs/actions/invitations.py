@@ -22,7 +22,18 @@ class Link:
     path: str
 
     def email(self) -> bool:
-        return mail.send([self.user.email], "You are invited to synthweb", self.path)
+        """Whether it went. If not, the inviter has to see it and pass it on."""
+        if sent := mail.send([self.user.email], "You are invited to synthweb", self.path):
+            Invitation.objects.filter(user=self.user).update(seen_by=None)
+        return sent
+
+
+def find(token: str) -> Invitation | None:
+    """A link stops working once the inviter who saw it could no longer grant what it opens."""
+    found = Invitation.find(token)
+    if found and found.user and found.seen_by:
+        return found if permissions.may_hold_invitation(found.seen_by, found.user) else None
+    return found
 
 
 @transaction.atomic
@@ -39,7 +50,7 @@ def find_or_invite(
     user, is_new = _find_or_create(email)
     if not is_new:
         return user, None
-    link = Link(user, _issue(user))
+    link = Link(user, _issue(user, seen_by=actor))
     audit.record(actor, "account.invited", project, user, email=user.email)
     return user, link
 
@@ -47,7 +58,7 @@ def find_or_invite(
 @transaction.atomic
 def renew(*, actor: User, user: User) -> Link:
     permissions.check_can_renew_invitation(actor, user)
-    link = Link(user, _issue(user))
+    link = Link(user, _issue(user, seen_by=actor))
     audit.record(actor, "account.invited", subject=user, email=user.email)
     return link
 
@@ -92,5 +103,5 @@ def _find_or_create(email: str) -> tuple[User, bool]:
     return user, is_new
 
 
-def _issue(user: User | None) -> str:
-    return reverse("invitation", args=[Invitation.issue(user)])
+def _issue(user: User | None, seen_by: User | None = None) -> str:
+    return reverse("invitation", args=[Invitation.issue(user, seen_by)])

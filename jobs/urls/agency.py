@@ -2,11 +2,11 @@
 
 from django.urls import path
 
-from ..views import audit, people, projects, retention
+from ..views import audit, invitations, people, projects, retention
 
 urlpatterns = [
     path("", projects.home, name="home"),
-    path("invitation/<token>/", people.invitation, name="invitation"),
+    path("invitation/<token>/", invitations.join, name="invitation"),
     path("account/", people.account, name="account"),
     path("people/", people.everyone, name="people"),
     path("people/<int:pk>/<slug:change>/", people.change_person, name="person_change"),

@@ -13,9 +13,9 @@ from .. import permissions
 from ..actions import invitations, projects
 from ..forms.people import MemberForm, NewProjectForm, ProjectForm, RoleForm
 from ..models import Membership, Project, ProjectRole
+from .invitations import hand_over
 from .loading import actor, load_project_records
 from .pages import cleaned, paginate, posted
-from .people import hand_over
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -1,10 +1,11 @@
-import hashlib
 import secrets
 from datetime import timedelta
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
+
+from ..secrecy import hash_token
 
 INVITATION_DAYS = 7
 
@@ -41,25 +42,25 @@ class Invitation(models.Model):
 
     user = models.OneToOneField(User, models.CASCADE, null=True)
     token_hash = models.CharField(max_length=64, unique=True)
+    # The inviter, if the link was shown to them and not emailed.
+    seen_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return f"Invitation for {self.user or 'the first account'}"
 
     @classmethod
-    def issue(cls, user: User | None) -> str:
+    def issue(cls, user: User | None, seen_by: User | None = None) -> str:
         """A new token, which replaces any earlier one. Only its hash is kept."""
         token = secrets.token_urlsafe(32)
         cls.objects.filter(user=user).delete()
         expires_at = timezone.now() + timedelta(days=INVITATION_DAYS)
-        cls.objects.create(user=user, token_hash=_hash(token), expires_at=expires_at)
+        cls.objects.create(
+            user=user, seen_by=seen_by, token_hash=hash_token(token), expires_at=expires_at
+        )
         return token
 
     @classmethod
     def find(cls, token: str) -> "Invitation | None":
-        current = cls.objects.filter(token_hash=_hash(token), expires_at__gt=timezone.now())
+        current = cls.objects.filter(token_hash=hash_token(token), expires_at__gt=timezone.now())
         return current.exclude(user__is_active=False).first()
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

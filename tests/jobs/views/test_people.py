@@ -94,6 +94,7 @@ def test_with_email_only_the_invited_person_sees_the_link(
     assert not link_on(invite(client_for(steward), project))
     [message] = mailoutbox
     assert message.to == ["new@example.org"]
+    membership_of(steward).delete()
     assert join(re.search(r"http\S+", message.body)[0]).wsgi_request.user.is_authenticated
 
 
@@ -113,6 +114,26 @@ def test_nobody_gets_a_link_to_an_account_with_other_access(project, steward, ad
     with pytest.raises(PermissionDenied, match="has joined"):
         invitations.renew(actor=administrator, user=steward)
     assert permissions.role_of(administrator, elsewhere) is None
+
+
+@pytest.mark.parametrize("change", ["another project", "administrator", "left", "turned off"])
+def test_a_link_ends_once_whoever_saw_it_could_not_grant_what_it_opens(
+    project, steward, administrator, client_for, change
+):
+    link = link_on(invite(client_for(steward), project, "new@example.org"))
+    if change == "another project":
+        projects.create_project(actor=administrator, name="B", steward="new@example.org")
+    elif change == "administrator":
+        people.add_administrator(actor=administrator, email="new@example.org")
+    elif change == "left":
+        membership_of(steward).delete()
+    else:
+        people.set_standing(actor=administrator, user=steward, is_active=False)
+
+    assert "no longer works" in text_of(join(link))
+    invited = User.objects.get(email="new@example.org")
+    renewed = invitations.renew(actor=administrator, user=invited)
+    assert join(renewed.path).wsgi_request.user == invited
 
 
 def test_an_administrator_cannot_give_themselves_the_data(project, steward, administrator):
