@@ -1,4 +1,7 @@
-"""Short names for a spec, so that a steward who types none can still tell runs apart."""
+"""Telling specs apart: a short name for a steward who types none, and each setting by its path."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from synthweb.engine.spec import Design, Spec
 
@@ -11,9 +14,12 @@ SPELLINGS = {
 }
 
 
-def method_name(spec: Spec) -> str:
-    method = spec.privacy.method if spec.privacy else spec.method
+def spell_method(method: str) -> str:
     return SPELLINGS.get(method, method.capitalize())
+
+
+def method_name(spec: Spec) -> str:
+    return spell_method(spec.privacy.method if spec.privacy else spec.method)
 
 
 def spec_name(spec: Spec) -> str:
@@ -31,3 +37,16 @@ def spec_name(spec: Spec) -> str:
     if spec.minimum_size != Spec().minimum_size:
         parts.append(f"minimum size {spec.minimum_size}")
     return ", ".join(parts)
+
+
+def set_values(spec: Spec, *, exclude_defaults: bool = True) -> dict[str, Any]:
+    """By dotted path, such as `evidence.control`."""
+    return dict(_flattened(spec.model_dump(mode="json", exclude_defaults=exclude_defaults)))
+
+
+def _flattened(settings: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{start}{name}.")
+        else:
+            yield start + name, value

@@ -1,6 +1,5 @@
 """What a release holds, and its ZIP file."""
 
-import hashlib
 import io
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -10,8 +9,8 @@ from typing import Any
 from .models import Release, Run
 from .models.blob import digest_files
 from .states import Refused
-from .storage import StoredFile, open_file
-from .storage.cipher import CHUNK, DamagedFile
+from .storage import StoredFile, is_whole, open_file
+from .storage.cipher import CHUNK
 from .work.names import RELEASE
 
 CHECKSUMS = "SHA256SUMS"
@@ -31,20 +30,12 @@ def package_files(run: Run) -> dict[str, StoredFile]:
 def verified_files(release: Release) -> dict[str, StoredFile]:
     """The release's files, once every byte has been found to be what was approved."""
     files = release.blobs.files()
-    if digest_files(files) != release.review.files_hash or not all(map(_is_whole, files.values())):
+    if digest_files(files) != release.review.files_hash or not all(map(is_whole, files.values())):
         raise Refused(
             "This release's files are not the ones that were approved, so it cannot be "
             "downloaded. Ask your operator to restore them from a backup."
         )
     return files
-
-
-def _is_whole(file: StoredFile) -> bool:
-    try:
-        with open_file(file) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest() == file.sha256  # type: ignore[call-overload]
-    except DamagedFile:
-        return False
 
 
 class _Outbox(io.RawIOBase):

@@ -12,7 +12,7 @@ from synthweb.engine.privacy.accounting import LEDGER_DELTA, epsilon_for, rho_fo
 from synthweb.engine.spec.privacy import Privacy
 
 from .. import permissions
-from ..models import Allowance, Budget, Population, Run, Spend
+from ..models import Allowance, Budget, Population, Project, Run, Spend
 from ..states import Refused
 from . import audit
 
@@ -51,6 +51,14 @@ class Balance:
 
 def population_balance(population: Population) -> Balance:
     return Balance(Budget.of(population).epsilon, _total(population.spends.all()))
+
+
+def population_balances(project: Project) -> dict[Population, Balance]:
+    populations = project.populations.select_related("budget").annotate(rho=Sum("spends__rho"))
+    return {
+        each: Balance(getattr(each, "budget", Budget()).epsilon, each.rho or 0)
+        for each in populations.order_by("created_at")
+    }
 
 
 def researcher_balance(population: Population, user: User) -> Balance:

@@ -46,9 +46,11 @@ def codebook_of(release: Release) -> Codebook:
 def ask_analysis(*, actor: User, release: Release, question: Question) -> Query:
     """It reads the released files alone, so it costs no privacy."""
     _check_open(actor, release)
-    return _ask_of_files(
-        actor, release, Query.Kind.ANALYSIS, settled(question, codebook_of(release))
-    )
+    # A school's code may be a number, and is never an amount.
+    codes = [name for name in question.columns if name in release.design["groups"]]
+    question = question.model_copy(update={"categories": (*question.categories, *codes)})
+    question = settled(question, codebook_of(release))
+    return _ask_of_files(actor, release, Query.Kind.ANALYSIS, question)
 
 
 def ask_preview(*, actor: User, release: Release, request: PreviewRequest) -> Query:

@@ -44,14 +44,16 @@ def destroy_expired() -> None:
 
 def with_derived(dataset: Dataset) -> list[Dataset]:
     """The dataset, and then every dataset that was built from it, however indirectly."""
-    found = [dataset]
-    for source in found:
-        found += [derived for derived in source.derived.all() if derived not in found]
-    return found
+    return _with_relatives(dataset, "derived")
 
 
-def releases_of(dataset: Dataset) -> QuerySet[Release]:
-    return Release.objects.filter(review__run__dataset=dataset)
+def expiring_sources(dataset: Dataset) -> list[Dataset]:
+    """Those that it was built from, however indirectly, and will be destroyed with."""
+    return [source for source in _with_relatives(dataset, "sources")[1:] if source.keep_until]
+
+
+def releases_of(*datasets: Dataset) -> QuerySet[Release]:
+    return Release.objects.filter(review__run__dataset__in=datasets)
 
 
 def remove_destroyed_files() -> None:
@@ -70,11 +72,18 @@ def remove_stray_files() -> None:
     Only folders that this database knows are touched, in case it is the wrong database.
     """
     before = timezone.now() - STRAY_AFTER
-    busy = Job.objects.filter(state__in=ACTIVE).values("dataset")
+    busy = Job.objects.filter(state__in=ACTIVE, dataset__isnull=False).values("dataset")
     for owners in (Dataset.objects.exclude(pk__in=busy), Certificate.objects.all()):
         for pk in owners.values_list("pk", flat=True):
             strays = _unnamed_files(str(pk))
             remove_files(p for p in strays if storages["blobs"].get_modified_time(p) < before)
+
+
+def _with_relatives(dataset: Dataset, relation: str) -> list[Dataset]:
+    found = [dataset]
+    for each in found:
+        found += [other for other in getattr(each, relation).all() if other not in found]
+    return found
 
 
 def _destroy(actor: User | None, dataset: Dataset, cause: str) -> Certificate:

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import shutil
 import zipfile
@@ -18,7 +17,7 @@ from synthweb import secrecy
 
 from ..actions import audit
 from ..models import Blob
-from ..storage import StoredFile, open_file
+from ..storage import StoredFile, is_whole
 from ..storage.cipher import CHUNK, DamagedFile, Encrypting, decrypting
 from .rows import dump_rows, load_rows, snapshot
 
@@ -88,9 +87,8 @@ def _restore(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Contents:
         files = {b.path: StoredFile(b.path, b.key, b.size, b.sha256) for b in blobs}
         for path, file in files.items():
             _copy_in(path, archive)
-            with open_file(file) as stream:
-                if hashlib.file_digest(cast(Any, stream), "sha256").hexdigest() != file.sha256:
-                    raise DamagedFile
+            if not is_whole(file):
+                raise DamagedFile
         audit.verify()
     return Contents(len(files), manifest["missing"])
 

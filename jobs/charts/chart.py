@@ -113,6 +113,8 @@ def label_axis(title: str, labels: Sequence[str], *, downwards: bool = False) ->
         "tickvals": list(range(len(labels))),
         "ticktext": [_tick(str(label)) for label in labels],
         "showgrid": False,
+        # Plotly leans long labels to the right, and then hides the last for sticking out.
+        "autotickangles": [0, -40, -90],
     }
 
 

@@ -10,7 +10,7 @@ from .view import amount
 INTERCEPT = "Intercept"
 MOST_PLOTTED = 30
 AGREEMENT = {
-    "Best": "Agree",
+    "Best": "Same conclusion",
     "Neutral": "Neither is significant",
     "Worst": "Opposite conclusions",
     "II+": "Same sign; only the real one is significant",

@@ -6,7 +6,7 @@ from synthweb.engine.evaluate import Report
 from synthweb.engine.evaluate.risk.figures import AtRisk, AtRiskLevel
 
 from ..charts import Series, Table, bars, spell
-from .view import Menus, View, count
+from .view import Menus, View, count, in_words
 
 MOST_LISTED = 200
 
@@ -32,7 +32,7 @@ def headline(figure: AtRisk | None) -> dict[str, str]:
 def definition(figure: AtRisk) -> str:
     return (
         f"A record is at risk when fewer than {figure.threshold} people share its "
-        f"{', '.join(figure.strata)}."
+        f"{in_words(figure.strata)}."
     )
 
 

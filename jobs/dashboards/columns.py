@@ -80,8 +80,9 @@ def moments(report: Report, menus: Menus) -> View:
 
 
 def mean_chart(figures: Sequence[Moments], most: int) -> Chart:
-    large = [figure for figure in figures if figure.rows >= FEWEST_ROWS] or figures
-    worst = sorted(large, key=lambda f: clearness(f.smd, f.smd_noise), reverse=True)[:most]
+    worst = sorted(_large(figures), key=lambda f: clearness(f.smd, f.smd_noise), reverse=True)[
+        :most
+    ]
     return intervals(
         "Differences in averages, clearest first",
         [_subject(figure) for figure in worst],
@@ -93,8 +94,9 @@ def mean_chart(figures: Sequence[Moments], most: int) -> Chart:
 
 
 def _variance_chart(figures: Sequence[Moments]) -> Chart:
-    large = [figure for figure in figures if figure.rows >= FEWEST_ROWS] or figures
-    ranked = sorted(large, key=lambda f: clearness(f.variance_gap, f.variance_noise), reverse=True)
+    ranked = sorted(
+        _large(figures), key=lambda f: clearness(f.variance_gap, f.variance_noise), reverse=True
+    )
     worst = ranked[:MOST_PLOTTED]
     return intervals(
         "Differences in variance, clearest first",
@@ -105,6 +107,10 @@ def _variance_chart(figures: Sequence[Moments]) -> Chart:
         fmt=".1%",
         note=NOISE_NOTE,
     )
+
+
+def _large(figures: Sequence[Moments]) -> Sequence[Moments]:
+    return [figure for figure in figures if figure.rows >= FEWEST_ROWS] or figures
 
 
 def _subject(figure: Moments) -> str:

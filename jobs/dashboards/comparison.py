@@ -3,17 +3,18 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from django.utils.html import format_html
 
 from synthweb.engine.evaluate.catalogue import CHECKS
 from synthweb.engine.evaluate.checks import Check
 from synthweb.engine.evaluate.report import Overview
+from synthweb.engine.spec import Spec
 
 from ..charts import Chart, Point, Table, scatter
 from ..charts.chart import ABSENT
 from ..models import Run
+from ..naming import set_values
 from ..templatetags.components import badge
 
 MOST_OF_LIMIT = 3
@@ -68,7 +69,7 @@ def _limit_used(checks: Iterable[Check]) -> float:
 
 def side_by_side(overviews: Mapping[Run, Overview]) -> list[Table]:
     header = [f"Run {run.number}" for run in overviews]
-    settings = [dict(_flattened(run.spec.model_dump(mode="json"))) for run in overviews]
+    settings = [dict(_spelled_settings(run.spec)) for run in overviews]
     names = dict.fromkeys(name for each in settings for name in each)
     rows = [[name, *(each.get(name, ABSENT) for each in settings)] for name in names]
     differing = [row for row in rows if len(set(row[1:])) > 1][:MOST_SETTINGS]
@@ -101,12 +102,10 @@ def _checks(title: str, header: list[str], runs: list[tuple[Check, ...]]) -> Tab
     return Table(title=title, header=["Check", *header], rows=rows)
 
 
-def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        elif isinstance(value, list) and value:
+def _spelled_settings(spec: Spec) -> Iterator[tuple[str, str]]:
+    for path, value in set_values(spec, exclude_defaults=False).items():
+        if isinstance(value, list) and value:
             plain = all(isinstance(item, str) for item in value)
-            yield prefix + name, ", ".join(value) if plain else f"{len(value)} listed"
+            yield path, ", ".join(value) if plain else f"{len(value)} listed"
         elif value not in (None, []):
-            yield prefix + name, str(value)
+            yield path, str(value)

@@ -8,7 +8,7 @@ from synthweb.engine.evaluate.risk.figures import Attack, RiskFigures
 
 from ..charts import Series, Table, bars, intervals, spell
 from .at_risk import at_risk, headline
-from .view import NOISE_NOTE, TWO_SIDED_95, Menus, Section, View, count, with_noise
+from .view import NOISE_NOTE, TWO_SIDED_95, Menus, Section, View, count, in_words, with_noise
 
 MOST_PLOTTED = 12
 NO_CONTROL = " No records were held out, so members cannot be compared with other people."
@@ -19,7 +19,7 @@ def summary(report: Report, menus: Menus) -> View:
     lede = (
         f"The intruder has all {report.files} files, and {risk.earlier_releases or 'no'} earlier "
         f"release{'s' * (risk.earlier_releases != 1)} about these people. They know each person's "
-        f"{', '.join(risk.keys) or 'name only'}, and want {', '.join(risk.sensitive) or 'nothing'}."
+        f"{in_words(risk.keys) or 'name only'}, and want {in_words(risk.sensitive) or 'nothing'}."
     )
     if risk.held_out:
         lede += (
@@ -78,7 +78,7 @@ def _attacks(attacks: list[Attack]) -> list[Table]:
     )
     table = Table(
         title="Each attack's success, the clearest excess first",
-        header=["Attack", "Target", "People held out", "Members", "Held out", "Excess"],
+        header=["Attack", "Target", "People held out", "On members", "On those held out", "Excess"],
         labels=2,
         rows=[
             [
@@ -144,6 +144,7 @@ def closeness(report: Report, menus: Menus) -> View:
             note="Synthetic bars that are much shorter than the real ones would mean copying.",
         )
         for figure in risk.distances
+        if any((*figure.real, *figure.synthetic))
     ]
     if risk.membership:
         chart = intervals(
@@ -157,6 +158,10 @@ def closeness(report: Report, menus: Menus) -> View:
         )
         figures.append(chart)
     lede = "Do the files lie closer to the people they were made from than they should?"
+    for figure in risk.distances:
+        if figure.real and not any((*figure.real, *figure.synthetic)):
+            twin = f"an exact twin {figure.view}".strip()
+            lede += f" At least half of the records, real and synthetic alike, have {twin}."
     if risk.nearer_members is not None:
         lede += (
             f" {risk.nearer_members:.1%} of rows are nearer to a member than to as many people "

@@ -7,7 +7,7 @@ from ..charts import Table, spell
 from . import columns
 from .groups import groups
 from .relationships import relationships
-from .view import Menus, Section, View, count
+from .view import Menus, Section, View, clearness, count
 
 WORST_CASES = 8
 
@@ -24,10 +24,11 @@ def summary(report: Report, menus: Menus) -> View:
 def _headline(utility: UtilityFigures) -> dict[str, str]:
     overall = [figure for figure in utility.moments if figure.by is None]
     ratios = [o.odds_ratio for o in utility.odds if o.odds_ratio and o.rows >= FEWEST_ROWS]
-    stats = {}
+    stats: dict[str, str] = {}
     if overall:
-        stats["Largest SMD"] = spell(max(abs(f.smd or 0) for f in overall), ".3f")
-        stats["Largest variance gap"] = spell(max(abs(f.variance_gap or 0) for f in overall), ".1%")
+        stats |= _largest("SMD", [(f.smd, f.smd_noise) for f in overall], ".3f")
+        gaps = [(f.variance_gap, f.variance_noise) for f in overall]
+        stats |= _largest("variance gap", gaps, ".1%")
     if ratios:
         stats["Largest odds ratio"] = spell(max(max(ratios), 1 / min(ratios)), ".2f")
     for icc in utility.icc[:1]:
@@ -37,8 +38,18 @@ def _headline(utility: UtilityFigures) -> dict[str, str]:
     return stats
 
 
+def _largest(
+    name: str, figures: list[tuple[float | None, float | None]], fmt: str
+) -> dict[str, str]:
+    """The checks name the clearest difference, so a larger one that is only noise must say so."""
+    value, noise = max(figures, key=lambda figure: abs(figure[0] or 0))
+    beyond_chance, _ = clearness(value, noise)
+    label = f"Largest {name}" + ", within chance" * (not beyond_chance)
+    return {label: spell(abs(value or 0), fmt)}
+
+
 def rules(report: Report, menus: Menus) -> View:
-    breaches = sorted(report.utility.breaches, key=lambda breach: -breach.synthetic)
+    breaches = sorted(report.utility.breaches, key=lambda b: (-b.synthetic, -b.real))
     if not breaches:
         return View("No rule was declared, and none was found in the data.")
     table = Table(
@@ -50,7 +61,7 @@ def rules(report: Report, menus: Menus) -> View:
             for b in breaches[: columns.MOST_LISTED]
         ],
     )
-    return View("Real data breaks its own rules in a few rows. Synthetic rows should not.", [table])
+    return View("A few real rows may break a rule. No synthetic row should.", [table])
 
 
 SECTIONS = {

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from django.utils.text import get_text_list
+
 from synthweb.engine.evaluate import Report
 
 from ..charts import Series, Table, spell
@@ -74,5 +76,9 @@ def amount(value: float | None) -> str:
 def count(value: float | None) -> str:
     """A number of people, which may be an expected one."""
     if value is not None and 0 < value < 10 and value != round(value):
-        return f"{value:.2f}" if value >= 0.01 else "under 0.01"
+        return f"{value:.2g}" if value >= 0.01 else "under 0.01"
     return spell(value, ",.0f")
+
+
+def in_words(names: Sequence[str]) -> str:
+    return get_text_list(list(names), "and")

@@ -8,7 +8,7 @@ from synthweb.engine.evaluate.propose import analysis_problems, released_columns
 from synthweb.engine.spec.evidence import Analysis
 
 from ..models import Run
-from .widgets import Menu, Ticks
+from .widgets import Menu, Ticks, as_choices
 
 MOST_TERMS = 30
 FAMILIES = [
@@ -32,8 +32,8 @@ class AnalysisForm(forms.Form):
     def __init__(self, data: Any, *, run: Run) -> None:
         super().__init__(data)
         self.profile = run.profile
-        columns = [(c.name, c.name) for c in released_columns(run.profile, run.spec)]
-        groups = [(name, name) for name in reversed(run.summary.design.groups)]
+        columns = as_choices(column.name for column in released_columns(run.profile, run.spec))
+        groups = as_choices(reversed(run.summary.design.groups))
         choices = {"outcome": [("", "Choose"), *columns], "terms": columns}
         for name, options in (choices | {"cluster": [("", "None"), *groups]}).items():
             self.fields[name].choices = options  # type: ignore[attr-defined]

@@ -6,13 +6,12 @@ from django import forms
 from django.http import QueryDict
 
 from synthweb.engine.privacy.queries.answers import Result
-from synthweb.engine.privacy.queries.codebook import Codebook, Field
+from synthweb.engine.privacy.queries.codebook import MOST_CELLS, Codebook, Field
 from synthweb.engine.privacy.queries.requests import MOST_FILTERS, Check, Question
 from synthweb.engine.spec import parse_settings
 
 from ..models import Release
-from .configure.section import as_choices
-from .widgets import Menu, Ticks, paragraph
+from .widgets import Menu, Ticks, as_choices, paragraph
 
 KINDS = {
     "linear": "Linear model",
@@ -58,16 +57,18 @@ class AnalysisForm(forms.Form):
         super().__init__(None if data and "draw" in data else data, use_required_attribute=False)
         chosen = data or QueryDict()
         kind, fields = chosen.get("kind", "linear"), self.fields
-        listed = [name for name, field in codebook.items() if field.levels]
-        numbers = [name for name, field in codebook.items() if field.is_number]
+        self._groups = release.design["groups"]
+        listed = [name for name, field in codebook.items() if 0 < len(field.levels) <= MOST_CELLS]
+        numbers = [n for n, field in codebook.items() if field.is_number and n not in self._groups]
+        usable = [name for name in codebook if name in listed or name in numbers]
         if kind != "table":
-            outcomes = listed if kind == "logistic" else list(codebook)
+            outcomes = listed if kind == "logistic" else usable
             fields["outcome"] = _menu("Outcome", outcomes, "Choose…", redraws=True)
             outcome = codebook.get(chosen.get("outcome", ""))
             if outcome and (kind == "logistic" or not outcome.is_number):
                 fields["level"] = _menu("Value of the outcome to count", outcome.levels, "Choose…")
         label = COLUMN_LABELS.get(kind)
-        fields["columns"] = _ticks(label or "Predictors", listed if label else list(codebook))
+        fields["columns"] = _ticks(label or "Predictors", listed if label else usable)
         if not label and (few := [name for name in numbers if name in listed]):
             fields["categories"] = _ticks("Treat these predictors' numbers as categories", few)
         fields["weight"] = _menu("Weight", numbers, "None")
@@ -96,13 +97,18 @@ class AnalysisForm(forms.Form):
         for each in filters:
             if isinstance(each.get("values"), str):
                 each["values"] = [each["values"]]
+            if "code" in each:
+                each["min"] = each["max"] = each.pop("code")
         settings = {name: value for name, value in given.items() if name in Question.model_fields}
         return parse_settings(Question, settings | {"filters": filters})
 
     def _add_filter(self, place: int, column: Field | None, codebook: Codebook) -> None:
         label, parts = f"Filter {place + 1}", dict[str, forms.Field]()
         parts["column"] = _menu(label, list(codebook), "No filter", redraws=True)
-        if column and column.is_number:
+        is_group = column and column.name in self._groups
+        if column and is_group and not column.levels:
+            parts["code"] = forms.FloatField(label=f"{column.name} is", required=False)
+        elif column and column.is_number and not is_group:
             parts["min"] = forms.FloatField(label=f"{column.name} is at least", required=False)
             parts["max"] = forms.FloatField(label=f"{column.name} is at most", required=False)
         elif column and len(column.levels) > MOST_TICKS:

@@ -10,8 +10,7 @@ from synthweb.engine.spec.privacy import MOST_LEVELS, PrivateMethod
 
 from .. import permissions
 from ..models import Population
-from .configure.section import as_choices
-from .widgets import Ticks
+from .widgets import Ticks, as_choices
 
 METHODS = {
     PrivateMethod.MST.value: "MST (quick)",

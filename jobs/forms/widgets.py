@@ -1,11 +1,14 @@
 """Widgets that are drawn without a template for each choice, so that wide files stay quick."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
 from django.forms.utils import flatatt
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+
+Offered = Iterable[str] | Mapping[str, str]
 
 
 class Menu(forms.Select):
@@ -48,3 +51,8 @@ class Ticks(forms.CheckboxSelectMultiple):
 
 def paragraph(rows: int = 3) -> forms.Textarea:
     return forms.Textarea({"rows": rows})
+
+
+def as_choices(offered: Offered) -> list[tuple[str, str]]:
+    """Names are their own labels, unless a mapping gives others."""
+    return list(offered.items()) if isinstance(offered, Mapping) else [(n, n) for n in offered]

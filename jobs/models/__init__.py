@@ -8,10 +8,11 @@ from .job import Job, Step
 from .ledger import Allowance, Budget, Spend
 from .policy import PolicyVersion
 from .project import Membership, Population, Project, ProjectRole
-from .query import ApiToken, Feedback, Query
+from .query import Feedback, Query
 from .release import Grant, Release
 from .review import Comment, Review
 from .run import Run
+from .token import ApiToken
 
 __all__ = [
     "Allowance",

@@ -1,16 +1,11 @@
 """What researchers ask and say. It outlives the real data, as releases do."""
 
-import hashlib
-import secrets
-from datetime import timedelta
 from functools import cached_property
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
 
-from synthweb.accounts.models import User
 from synthweb.engine.privacy.preview import PreviewRequest, PreviewScores
 from synthweb.engine.privacy.queries.answers import Result, Validated, Verified
 from synthweb.engine.privacy.queries.requests import Check, Question
@@ -20,7 +15,6 @@ from .base import Entity
 from .job import Job
 from .release import Release
 
-TOKEN_DAYS = 90
 DESTROYED = "The real data were destroyed before this could be answered."
 FAULT = "Something went wrong that is no fault of yours. Ask again: that costs nothing more."
 
@@ -112,38 +106,3 @@ class Feedback(Entity):
 
     def __str__(self) -> str:
         return f"Feedback from {self.author}"
-
-
-class ApiToken(Entity):
-    """It opens the researchers' API and nothing else. Only its hash is kept."""
-
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens")
-    name = models.CharField(max_length=80)
-    token_hash = models.CharField(max_length=64, unique=True)
-    expires_at = models.DateTimeField()
-
-    class Meta:
-        ordering = ["-created_at"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    @classmethod
-    def issue(cls, user: User, name: str) -> tuple["ApiToken", str]:
-        secret = f"synthweb_{secrets.token_urlsafe(32)}"
-        expires_at = timezone.now() + timedelta(days=TOKEN_DAYS)
-        token = cls(user=user, name=name, token_hash=_hash(secret), expires_at=expires_at)
-        token.save()
-        return token, secret
-
-    @classmethod
-    def owner_of(cls, secret: str) -> User | None:
-        return User.objects.filter(
-            is_active=True,
-            api_tokens__token_hash=_hash(secret),
-            api_tokens__expires_at__gt=timezone.now(),
-        ).first()
-
-
-def _hash(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

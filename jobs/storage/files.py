@@ -1,11 +1,12 @@
 """Each file is written once, under its own key, and never changed."""
 
+import hashlib
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from django.conf import settings
 from django.core.files import File
@@ -47,6 +48,14 @@ def open_file(file: StoredFile) -> IO[bytes]:
         return decrypting(storages["blobs"].open(file.path), bytes.fromhex(file.key))
     except FileNotFoundError:
         raise DamagedFile from None
+
+
+def is_whole(file: StoredFile) -> bool:
+    try:
+        with open_file(file) as stream:
+            return hashlib.file_digest(cast(Any, stream), "sha256").hexdigest() == file.sha256
+    except DamagedFile:
+        return False
 
 
 def list_files(prefix: str) -> list[str]:

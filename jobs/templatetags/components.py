@@ -4,12 +4,14 @@ from datetime import datetime
 from typing import Any
 
 from django import template
-from django.contrib.humanize.templatetags.humanize import intcomma, naturaltime
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core.paginator import Page
 from django.template import RequestContext
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import capfirst
+
+from synthweb.engine.profile import ColumnProfile
 
 from .. import navigation, permissions
 from ..models import Job, ProjectRole, Run
@@ -18,7 +20,6 @@ from ..progress import progress_of
 
 register = template.Library()
 register.filter(intcomma)
-register.filter(naturaltime)
 register.filter(method_name)
 
 TONES = {
@@ -37,6 +38,11 @@ def tone(status: str) -> str:
 @register.simple_tag
 def badge(status: str, label: str = "") -> str:
     return format_html('<span class="badge {}">{}</span>', tone(status), label or capfirst(status))
+
+
+@register.filter
+def type_name(column: ColumnProfile) -> str:
+    return "Code" if column.is_code else column.type.capitalize()
 
 
 @register.filter

@@ -5,6 +5,7 @@ from ..views.evidence import analyses, comparison, dashboards, packet, policy, r
 urlpatterns = [
     path("runs/<uuid:pk>/utility/", dashboards.dashboard, {"kind": "utility"}, name="utility"),
     path("runs/<uuid:pk>/risk/", dashboards.dashboard, {"kind": "risk"}, name="risk"),
+    path("runs/<uuid:pk>/imputation/", dashboards.imputed_values, name="run_imputation"),
     path("runs/<uuid:pk>/alternatives/", dashboards.other_methods, name="alternatives"),
     path("runs/<uuid:pk>/analyses/", analyses.analyses, name="analyses"),
     path("runs/<uuid:pk>/analyses/fit/", analyses.fit, name="analyses_fit"),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ..views import imputation, progress, runs
+from ..views import progress, runs
 
 urlpatterns = [
     path("projects/<uuid:pk>/runs/", runs.project_runs, name="runs"),
@@ -8,7 +8,6 @@ urlpatterns = [
     path("configurations/<uuid:pk>/run/", runs.start, name="run_start"),
     path("runs/<uuid:pk>/", runs.overview, name="run"),
     path("runs/<uuid:pk>/method/", runs.method, name="run_method"),
-    path("runs/<uuid:pk>/imputation/", imputation.diagnostics, name="run_imputation"),
     path("runs/<uuid:pk>/spec/", runs.export, name="run_export"),
     path("jobs/<uuid:pk>/progress/", progress.poll, name="job_progress"),
     path("jobs/<uuid:pk>/cancel/", progress.cancel, name="job_cancel"),

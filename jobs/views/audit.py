@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from .. import permissions
@@ -16,7 +15,7 @@ from ..actions import audit
 from ..forms.records import AuditSearchForm
 from ..models import AuditEvent, Project
 from .loading import actor, load_project_records
-from .pages import paginate
+from .pages import paginate, saved_as
 
 Row = dict[str, object]
 
@@ -37,13 +36,11 @@ def export(request: HttpRequest, pk: UUID | None = None) -> StreamingHttpRespons
     suffix = "jsonl" if request.GET.get("format") == "jsonl" else "csv"
     audit.record(actor(request), "audit.exported", project, format=suffix, **form.cleaned_data)
     rows = (e.content() | {"hash": e.hash} for e in events.order_by("sequence").iterator())
+    headers = saved_as(f"audit.{suffix}")
     if suffix == "csv":
-        response = StreamingHttpResponse(_csv_lines(rows), content_type="text/csv; charset=utf-8")
-    else:
-        lines = (json.dumps(row) + "\n" for row in rows)
-        response = StreamingHttpResponse(lines, content_type="application/jsonl")
-    response["Content-Disposition"] = content_disposition_header(True, f"audit.{suffix}") or ""
-    return response
+        return StreamingHttpResponse(_csv_lines(rows), "text/csv; charset=utf-8", headers=headers)
+    lines = (json.dumps(row) + "\n" for row in rows)
+    return StreamingHttpResponse(lines, "application/jsonl", headers=headers)
 
 
 @require_POST

@@ -6,7 +6,6 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
@@ -22,7 +21,7 @@ from ..forms.configure.form import ADVANCED, BASIC, ConfigurePage, ImportForm, N
 from ..models import Configuration, Dataset
 from ..naming import spec_name
 from .loading import actor, load_configuration, load_dataset
-from .pages import audit_view, posted, render_dataset
+from .pages import audit_view, posted, render_dataset, saved_as
 
 LARGEST_SPEC = 4 * 2**20
 
@@ -48,6 +47,9 @@ def edit(request: HttpRequest, pk: UUID) -> HttpResponse:
 def _page(
     request: HttpRequest, dataset: Dataset, spec: Spec, saved: Configuration | None
 ) -> HttpResponse:
+    if request.method == "POST":
+        # Fields name columns by position, so a role could land on another column.
+        policies.check_unchanged(dataset, request.POST.get("version", ""))
     page = ConfigurePage(dataset, spec, posted(request))
     if prefix := request.POST.get("draw"):
         return _section(request, page, prefix)
@@ -119,7 +121,5 @@ def export(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def spec_file(spec: Spec, name: str) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{slugify(name) or 'spec'}.toml")
-    return HttpResponse(
-        spec_as_toml(spec), "application/toml", headers={"Content-Disposition": disposition}
-    )
+    headers = saved_as(f"{slugify(name) or 'spec'}.toml")
+    return HttpResponse(spec_as_toml(spec), "application/toml", headers=headers)

@@ -66,13 +66,15 @@ def load_run(
     return run
 
 
-def load_release(request: HttpRequest, pk: UUID, *, steward: bool = False) -> Release:
+def load_release(
+    request: HttpRequest, pk: UUID, *, staff: bool = False, steward: bool = False
+) -> Release:
     """For the project's staff, and for the researchers to whom it is granted."""
     releases = Release.objects.select_related("project", "review__reviewer", "successor")
     release = get_object_or_404(releases, pk=pk)
     permissions.check_can_see_release(actor(request), release)
-    if steward:
-        permissions.check_steward(actor(request), release.project)
+    if staff or steward:
+        _check(request, release.project, steward)
     return release
 
 

@@ -8,6 +8,7 @@ from django.db.models import Model
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 
 from ..actions import audit as audit_log
 from ..models import Dataset, Project, Run
@@ -47,6 +48,11 @@ def render_run(
     return render_dataset(
         request, run.dataset, template, {"run": run, **(context or {})}, audit=False
     )
+
+
+def saved_as(filename: str) -> dict[str, str]:
+    """The headers that make a response a download."""
+    return {"Content-Disposition": content_disposition_header(True, filename) or "attachment"}
 
 
 def paginate(request: HttpRequest, rows: Any, size: int = 25, key: str = "page") -> Page:

@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
@@ -15,12 +14,12 @@ from synthweb.engine.prepare.describe import describe
 from synthweb.engine.prepare.recipe import MOST_STEPS, MOST_TABLES, Recipe, Step, tables_used
 
 from ..actions.recipes import build_dataset, change_recipe
-from ..forms import recipes as forms
-from ..forms.recipe_steps import NEED_ANOTHER_TABLE, STEP_FORMS
+from ..forms.recipes import NEED_ANOTHER_TABLE, STEP_FORMS
+from ..forms.recipes import tables as forms
 from ..models import Dataset, Project
 from ..states import Refused
 from .loading import actor, load_dataset, load_project
-from .pages import audit_view, posted, render_dataset
+from .pages import audit_view, posted, render_dataset, saved_as
 from .readings import first_rows
 
 COUNTS = ("rows_in", "rows_out", "unmatched", "duplicate_keys")
@@ -90,8 +89,7 @@ def show(request: HttpRequest, pk: UUID) -> HttpResponse:
 def download(request: HttpRequest, pk: UUID) -> HttpResponse:
     dataset, recipe = _load(request, pk)
     audit_view(request, dataset.project, dataset)
-    disposition = content_disposition_header(True, f"{slugify(dataset.name)}-recipe.json")
-    headers = {"Content-Disposition": disposition}
+    headers = saved_as(f"{slugify(dataset.name)}-recipe.json")
     return HttpResponse(recipe.model_dump_json(indent=2), "application/json", headers=headers)
 
 

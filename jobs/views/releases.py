@@ -5,7 +5,6 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
@@ -14,7 +13,7 @@ from ..actions import releases as actions
 from ..forms.releases import GrantForm, RevokeForm, SupersedeForm, WithdrawForm
 from ..packages import zip_chunks
 from .loading import actor, load_project, load_release
-from .pages import audit_view, cleaned, paginate
+from .pages import audit_view, cleaned, paginate, saved_as
 
 
 @require_safe
@@ -60,7 +59,7 @@ def download(request: HttpRequest, pk: UUID) -> StreamingHttpResponse:
     return StreamingHttpResponse(
         zip_chunks(name, files, release.created_at),
         content_type="application/zip",
-        headers={"Content-Disposition": content_disposition_header(True, f"{name}.zip")},
+        headers=saved_as(f"{name}.zip"),
     )
 
 
@@ -91,8 +90,7 @@ def revoke(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def supersede(request: HttpRequest, pk: UUID) -> HttpResponse:
-    release = load_release(request, pk)
-    permissions.check_staff(actor(request), release.project)
+    release = load_release(request, pk, staff=True)
     given = cleaned(SupersedeForm(request.POST, release=release))
     actions.supersede_release(actor=actor(request), release=release, **given)
     return redirect(release)
@@ -100,8 +98,7 @@ def supersede(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, pk: UUID) -> HttpResponse:
-    release = load_release(request, pk)
-    permissions.check_staff(actor(request), release.project)
+    release = load_release(request, pk, staff=True)
     given = cleaned(WithdrawForm(request.POST))
     actions.withdraw_release(actor=actor(request), release=release, **given)
     return redirect(release)

@@ -24,13 +24,14 @@ def dataset_retention(request: HttpRequest, pk: UUID) -> HttpResponse:
     destroy_form = DestroyForm(request.POST if "name" in request.POST else None, dataset)
     if destroy_form.is_valid():
         return redirect(retention.destroy_dataset(actor=actor(request), dataset=dataset))
+    derived = retention.with_derived(dataset)[1:]
     context = {
         "form": form,
         "destroy_form": destroy_form,
-        "derived": retention.with_derived(dataset)[1:],
+        "derived": derived,
         "runs": dataset.runs.count(),
-        "releases": retention.releases_of(dataset).order_by("number"),
-        "expiring_sources": dataset.sources.exclude(keep_until=None),
+        "releases": retention.releases_of(dataset, *derived).order_by("number"),
+        "expiring_sources": retention.expiring_sources(dataset),
     }
     return render_dataset(request, dataset, "retention/dataset.html", context, audit=False)
 

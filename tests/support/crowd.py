@@ -5,7 +5,7 @@ import uuid
 from django.db import transaction
 
 from jobs.actions import audit
-from jobs.models import Blob, Comment, Grant, Run
+from jobs.models import Blob, Comment, Grant, Query, Run
 from tests.support import factories
 
 # One run in this many is released, and brings a dataset, a colleague and a comment with it.
@@ -17,6 +17,7 @@ def crowd(world, runs):
     """Add `runs` finished runs to the world's dataset, and more of everything else."""
     run, release, steward = world.run, world.release, world.people["steward"]
     outputs = list(Blob.objects.filter(folder=run.job_id))
+    held = world.query.checks.earliest("created_at")
     first = Run.objects.count() + 1
     for number in range(first, first + runs):
         job, configuration = _copy(run.job), _copy(run.configuration)
@@ -27,6 +28,8 @@ def crowd(world, runs):
             continue
         _copy(release, review_id=_copy(release.review, run_id=added.pk).pk, number=number)
         _copy(world.dataset)
+        _copy(world.dataset.population, name=f"Cohort {number}")
+        _copy(held, fingerprint=str(number), job_id=None, review=Query.Review.AWAITED)
         researcher = factories.make_member(world.project, "researcher")
         Grant.objects.create(release=release, user=researcher)
         Comment.objects.create(run=run, author=steward, text="Is the smallest school safe?")

@@ -1,9 +1,7 @@
 """The whole configure page: its sections in order, the spec that they make, and its problems."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -14,8 +12,10 @@ from synthweb.engine.spec import Spec, parse_spec
 from ...actions.configurations import NAME_LENGTH
 from ...actions.runs import problems_with
 from ...models import Dataset
+from ...naming import set_values
 from .advanced import DESIGN_SECTIONS
 from .columns import ColumnsSection
+from .defaults import default_spec
 from .files import FilesSection
 from .longitudinal import LongitudinalSection
 from .package import PackageSection
@@ -97,7 +97,9 @@ class ConfigurePage:
 
     @cached_property
     def _changed(self) -> list[str]:
-        return list(_paths(self.spec.model_dump(mode="json", exclude_defaults=True)))
+        """The settings that are not as they were proposed."""
+        ours, proposed = map(set_values, (self.spec, default_spec(self.dataset)))
+        return [path for path in ours | proposed if ours.get(path) != proposed.get(path)]
 
     def _apply(self, section: Section) -> None:
         if section.is_valid():
@@ -112,11 +114,3 @@ class ConfigurePage:
         for name, messages in section.errors.items():
             label = f"{section[name].label}: " if name in section.fields else ""
             self.complaints += [Complaint(f"{label}{text}", type(section)) for text in messages]
-
-
-def _paths(settings: dict[str, Any], start: str = "") -> Iterator[str]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _paths(value, f"{start}{key}.")
-        else:
-            yield start + key

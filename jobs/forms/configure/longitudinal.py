@@ -9,8 +9,8 @@ from synthweb.engine.spec import Spec
 from synthweb.engine.spec.panel import MOST_OCCASIONS, Synthesiser
 
 from ..lines import Lines
-from ..widgets import Menu, Ticks
-from .section import Section, Settings, as_choices
+from ..widgets import Menu, Ticks, as_choices
+from .section import Section, Settings
 
 MOST_SERIES = 60
 SYNTHESISERS = {

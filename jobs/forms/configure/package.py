@@ -20,7 +20,9 @@ class PackageSection(Section):
     settings = ("package",)
     template_name = "configure/package.html"
 
-    release_title = forms.CharField(label="Title", max_length=200)
+    release_title = forms.CharField(
+        label="Title", max_length=200, help_text="It tells this release from your others."
+    )
     publisher = forms.CharField(max_length=200, required=False, help_text="Your agency's name.")
     contact = forms.CharField(
         max_length=200, required=False, help_text="Where researchers can send questions."

@@ -9,8 +9,8 @@ from synthweb.engine.evaluate import propose_evidence
 from synthweb.engine.plan.roles import resolve_roles
 from synthweb.engine.spec import Role, Spec
 
-from ..widgets import Ticks
-from .section import Section, Settings, as_choices
+from ..widgets import Ticks, as_choices
+from .section import Section, Settings
 
 LISTS = ("strata", "keys", "sensitive")
 

@@ -1,7 +1,6 @@
 """One part of the configure page."""
 
 import re
-from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from django import forms
@@ -56,7 +55,3 @@ class Section(forms.Form):
     def edits(cls, setting: str) -> bool:
         patterns = (re.escape(path).replace(r"\*", ".+") + r"(\..*)?" for path in cls.settings)
         return any(re.fullmatch(pattern, setting) for pattern in patterns)
-
-
-def as_choices(names: Iterable[str]) -> list[tuple[str, str]]:
-    return [(name, name) for name in names]

@@ -1,4 +1,4 @@
-"""The utility and risk dashboards, and the comparison with other ways of protecting data."""
+"""The dashboards of utility, risk, imputation and the other ways of protecting data."""
 
 from uuid import UUID
 
@@ -11,6 +11,7 @@ from ... import gate
 from ...dashboards import risk, utility
 from ...dashboards.advice import Tally
 from ...dashboards.alternatives import alternatives
+from ...dashboards.imputation import imputation
 from ...dashboards.view import Menus
 from ...work.names import REPORT
 from ..loading import load_run
@@ -45,3 +46,11 @@ def other_methods(request: HttpRequest, pk: UUID) -> HttpResponse:
     return render_run(
         request, run, "evidence/dashboard.html", {"kind": "Alternatives", "view": view}
     )
+
+
+@require_safe
+def imputed_values(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run, menus = load_run(request, pk, finished=True), Menus(request.GET)
+    view = imputation(run.logs(), run.blobs.load(REPORT, Report), menus)
+    context = {"kind": "imputation", "view": view, "menus": menus.shown}
+    return render_run(request, run, "evidence/dashboard.html", context)

@@ -7,7 +7,6 @@ from uuid import UUID
 from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
@@ -24,7 +23,7 @@ from ...dashboards.groups import icc_table
 from ...dashboards.view import Menus
 from ...work.names import REPORT
 from ..loading import load_run
-from ..pages import render_run
+from ..pages import render_run, saved_as
 from .analyses import comparisons
 
 
@@ -62,5 +61,6 @@ def board_packet(request: HttpRequest, pk: UUID) -> HttpResponse:
     }
     response = render_run(request, run, "evidence/packet.html", context)
     name = f"confidential-board-packet-{slugify(run.dataset.name)}-run-{run.number}.html"
-    response["Content-Disposition"] = content_disposition_header(True, name) or "attachment"
+    for header, value in saved_as(name).items():
+        response[header] = value
     return response

@@ -1,6 +1,5 @@
 """The researchers' JSON API. A token opens it; a browser's session does not."""
 
-import json
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
@@ -12,6 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
+from pydantic_core import from_json
 
 from synthweb.accounts.models import User
 from synthweb.engine.errors import InputError
@@ -114,8 +114,9 @@ def _body(request: HttpRequest) -> Json:
     if len(content) > LARGEST_BODY:
         raise InputError(f"A request may be up to {LARGEST_BODY // 1024} KB.")
     try:
-        body = json.loads(content)
-    except (ValueError, RecursionError) as error:
+        # Unlike `json`, it refuses half a character, which no page could then show.
+        body = from_json(content)
+    except ValueError as error:
         raise InputError(f"The request is not valid JSON: {error}") from None
     if not isinstance(body, dict):
         raise InputError("The request must be a JSON object.")

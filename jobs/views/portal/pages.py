@@ -17,7 +17,7 @@ from ...actions import queries, researchers
 from ...actions.ledger import usable_balance
 from ...forms.portal import AnalysisForm, CheckForm, FeedbackForm, TokenForm
 from ...models import Budget, Query
-from ...models.query import TOKEN_DAYS
+from ...models.token import TOKEN_DAYS
 from ...states import Refused
 from ..loading import actor
 from ..pages import cleaned, paginate, posted

@@ -77,6 +77,15 @@ def test_what_was_built_from_it_goes_too_and_nothing_else(project, dataset, stew
     assert other.profile.rows == factories.STUDENTS
 
 
+def test_a_dataset_tells_of_the_date_of_its_sources_source(project, dataset, steward, client_for):
+    child, grandchild = (factories.make_dataset(project, steward) for _ in range(2))
+    child.sources.add(dataset)
+    grandchild.sources.add(child)
+    Dataset.objects.filter(pk=dataset.pk).update(keep_until="2100-01-31")
+    page = client_for(steward).get(reverse("dataset_retention", args=[grandchild.pk]))
+    assert "goes with it after 31 January 2100" in page.text
+
+
 def test_answers_that_no_steward_has_passed_go_too(dataset, finished_run, steward, researcher):
     release = approve_run(finished_run, steward)
     admit(researcher, release, steward)

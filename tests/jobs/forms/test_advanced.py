@@ -63,6 +63,7 @@ class Editing:
         spec = parse_spec(spec or {"id": "student_id", "groups": ["district", "school"]})
         self.url = reverse("configuration", args=[make_configuration(dataset, spec).pk])
         self.client, self.prefix, self.data = client, prefix, {}
+        self.version = {"version": dataset.job_id}
         self.draw()
 
     def fill(self, **fields):
@@ -71,12 +72,12 @@ class Editing:
 
     def draw(self, **fields):
         self.fill(**fields)
-        response = self.client.post(self.url, self.data | {"draw": self.prefix})
+        response = self.client.post(self.url, self.data | self.version | {"draw": self.prefix})
         self.data, self.page = form_data(response, "div"), parse(response)
 
     def submit(self, action="save", **fields):
         self.fill(**fields)
-        return self.client.post(self.url, self.data | {"action": action})
+        return self.client.post(self.url, self.data | self.version | {"action": action})
 
     def save(self, **fields):
         response = self.submit(**fields)

@@ -4,11 +4,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from jobs.actions.recipes import build_dataset, change_recipe
 from jobs.forms.configure.defaults import default_spec
 from jobs.forms.configure.form import ADVANCED
-from jobs.models import Configuration, Run
+from jobs.models import Configuration, Dataset, Run
 from synthweb.engine.plan.roles import resolve_roles
+from synthweb.engine.prepare.recipe import Recipe, Remove
 from synthweb.engine.spec import Role, parse_spec
+from tests.support.evidence import pupils
 from tests.support.factories import make_configuration, make_dataset, small_spec
 from tests.support.pages import form_data, parse, text_of
 
@@ -61,6 +64,17 @@ def test_opening_an_advanced_section_changes_nothing(page, dataset, section):
     assert page.save() == default_spec(dataset)
 
 
+def test_a_proposed_weight_is_shown_and_only_a_departure_is_a_change(client_for, project, steward):
+    frame = pupils(1, 200).assign(survey_weight=lambda rows: 1 + rows.maths / 7)
+    page = Configuring(
+        client_for(steward), make_dataset(project, steward, frame.to_csv(index=False).encode())
+    )
+
+    assert page.data["survey-weight"] == ["survey_weight"]
+    assert not parse(page.press("check")).select("summary .badge")
+    assert parse(page.press("check", **{"survey-weight": ""})).select("#survey summary .badge")
+
+
 def test_roles_reach_the_spec(page, dataset):
     page.role("gender", "keep")
     page.role("race", "drop")
@@ -87,6 +101,24 @@ def test_every_problem_is_shown_at_once_and_nothing_runs(page):
     assert {link["href"] for link in problems.select("a")} == {"#columns", "#files", "#risk"}
     assert form_data(response, "#configure")["risk-small_stratum"] == ["1"]
     assert not Run.objects.exists()
+
+
+def test_a_role_never_lands_on_the_column_that_has_taken_its_place(
+    client_for, project, steward, dataset, run_jobs
+):
+    whole = Recipe(tables=("all",))
+    built = build_dataset(actor=steward, name="Built", recipe=whole, sources=[dataset])
+    run_jobs()
+    built = Dataset.objects.get(pk=built.pk)
+    page = Configuring(client_for(steward), built)
+    page.role("gender", "keep")
+    shorter = Recipe(tables=("all",), steps=[Remove(table="all", columns=["gender"])])
+    version = str(built.job_id)
+    change_recipe(actor=steward, dataset=built, version=version, recipe=shorter, sources=[dataset])
+    run_jobs()
+
+    assert "The dataset has changed" in text_of(page.press("save"))
+    assert not Configuration.objects.exists()
 
 
 def test_two_columns_cannot_both_be_the_school(page):

@@ -4,7 +4,7 @@ from django.urls import reverse
 from jobs import gate
 from jobs.actions.reviews import request_review
 from jobs.models import Release, Review
-from tests.support.factories import make_run
+from tests.support.factories import make_run, small_spec
 from tests.support.pages import form_data, parse, text_of
 
 FORM = "#decide > form"
@@ -87,3 +87,10 @@ def test_comments_stay_text(client_for, reviewer, finished_run):
     response = client_for(reviewer).post(url, {"text": text}, follow=True)
 
     assert parse(response).select_one(".comment .prose").text == text
+
+
+def test_the_reviewer_reads_the_words_that_go_out_with_the_files(client_for, dataset, reviewer):
+    run = make_run(dataset, small_spec(package={"description": "Pupils of Elm Street."}))
+    page = client_for(reviewer).get(reverse("review", args=[run.pk]))
+
+    assert "Description Pupils of Elm Street." in text_of(page)

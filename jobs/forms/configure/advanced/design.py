@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from synthweb.engine.plan.roles import resolve_id
+from synthweb.engine.profile import Profile
 from synthweb.engine.spec import Design, Spec
 
 from ..section import Section, Settings
@@ -78,6 +79,10 @@ class SurveySection(Section):
     lede = "The weight, strata and clusters. Every estimate applies them."
     settings = ("weight", "survey_strata", "survey_cluster")
     template_name = "configure/fields.html"
+
+    @classmethod
+    def shown_for(cls, profile: Profile, spec: Spec) -> bool:
+        return spec.weight is not None
 
     def prepare(self) -> None:
         spec, profile = self.spec, self.profile

@@ -4,7 +4,7 @@ Menus accept what they did not offer: a spec may name a column that has since be
 plan explains that better than a form could.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -12,14 +12,12 @@ from django import forms
 from synthweb.engine.plan.roles import resolve_roles
 from synthweb.engine.spec import Role
 
-from ...widgets import Menu, Ticks
+from ...widgets import Menu, Offered, Ticks, as_choices
 from ..section import Section
-
-Offered = Iterable[str] | Mapping[str, str]
 
 
 def _choices(offered: Offered, current: Iterable[str]) -> list[tuple[str, str]]:
-    labels = dict(offered) if isinstance(offered, Mapping) else {name: name for name in offered}
+    labels = dict(as_choices(offered))
     return [*labels.items(), *((name, name) for name in current if name not in labels)]
 
 
@@ -63,21 +61,6 @@ class Picks(forms.MultipleChoiceField):
     def clean(self, value: Any) -> list[str]:
         ticked = super().clean(value)
         return list(dict.fromkeys([*(name for name in self._current if name in ticked), *ticked]))
-
-
-class Lines(forms.CharField):
-    """Values typed one on each line, for a column with too many for a menu."""
-
-    def __init__(self, label: str, **options: Any) -> None:
-        help_text = "One on each line, as the file spells them."
-        widget = forms.Textarea({"rows": 2})
-        super().__init__(label=label, help_text=help_text, widget=widget, **options)
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list | tuple) else value
-
-    def clean(self, value: Any) -> list[str]:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
 
 
 class Percentage(forms.FloatField):

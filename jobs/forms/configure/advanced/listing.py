@@ -10,8 +10,10 @@ from django import forms
 from synthweb.engine.errors import InputError
 from synthweb.engine.spec import ColumnSpec, Spec
 
+from ...lines import Lines
+from ...widgets import Offered
 from ..section import Section, Settings
-from .fields import Lines, Offered, Pick, Picks, modelled
+from .fields import Pick, Picks, modelled
 
 MOST_ENTRIES = 1_000
 
@@ -76,7 +78,8 @@ class Entry(forms.Form):
             offered = {value: value for value in values} | ({"": "(blank)"} if blank else {})
             self.add_picks(name, label, offered, required=required)
         elif self.type_of(of) or self.current(name):
-            self.fields[name] = Lines(label, required=required)
+            help_text = "One on each line, as the file spells them."
+            self.fields[name] = Lines(label=label, required=required, help_text=help_text)
 
 
 class ListSection(Section):

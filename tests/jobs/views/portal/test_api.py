@@ -69,6 +69,13 @@ def test_a_bad_request_names_its_cause(api, release, body, message):
     assert message in response.json()["errors"][0]
 
 
+def test_half_a_character_cannot_break_the_stewards_page(api, client_for, steward, release):
+    sent = post(api, reverse("api_feedback", args=[release.pk]), '{"text": "\\ud800"}')
+    page = client_for(steward).get(reverse("release_activity", args=[release.pk]))
+
+    assert (sent.status_code, page.status_code) == (400, 200)
+
+
 def test_a_token_opens_only_the_api_and_only_its_owners_requests(api, project, steward, release):
     url = post(api, reverse("api_analyses", args=[release.pk]), MODEL).json()["url"]
     other = make_member(project, "researcher")

@@ -3,7 +3,9 @@ from django.urls import reverse
 
 from jobs.models import Budget, Query, Spend
 from jobs.states import Refused
-from tests.support.factories import make_run, small_spec
+from synthweb.engine.errors import InputError
+from tests.support.evidence import pupil_spec, pupils
+from tests.support.factories import make_dataset, make_run, small_spec
 from tests.support.pages import form_data, parse, text_of
 from tests.support.portal import admit, analyse, answered, ask
 from tests.support.releases import approve_run
@@ -22,6 +24,22 @@ def test_menus_follow_the_choices_and_make_the_question(client_for, researcher, 
     text = text_of(client.get(page.url))
     assert "Share of gender being Male by gifted, where grade is at least 5 and low_income" in text
     assert "gifted = No 0." in text
+
+
+def test_a_schools_number_is_a_code_and_no_amount(client_for, project, steward):
+    frame = pupils(1, 600, 20).assign(school=lambda rows: rows.school.str[1:].astype(int) + 1)
+    dataset = make_dataset(project, steward, frame.to_csv(index=False).encode())
+    release = approve_run(make_run(dataset, pupil_spec(imputations=1, syntheses=2)), steward)
+    client, url = client_for(steward), reverse("portal_release", args=[release.pk])
+
+    drawn = client.post(url, {"draw": "1", "kind": "mean", "column0": "school"})
+    offered = parse(drawn).select("[value=school]")
+    assert {each.parent["name"] for each in offered} == {"column0", "column1", "cluster"}
+    client.post(url, form_data(drawn, "#builder") | {"outcome": "maths", "code0": "3"})
+    (only,) = Query.objects.get().asked.filters
+    assert (only.column, only.min, only.max) == ("school", 3, 3)
+    with pytest.raises(InputError, match="“school” has too many values"):
+        analyse(steward, release, outcome="maths", columns=["school"])
 
 
 def test_a_mistake_keeps_the_form_and_names_the_cause(client_for, researcher, release):

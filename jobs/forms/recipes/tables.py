@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from synthweb.engine.prepare.recipe import MOST_TABLES, Recipe
 
-from ..models import Dataset, Project
-from ..states import JobState, Refused
-from .widgets import Menu, Ticks
+from ...models import Dataset, Project
+from ...states import JobState, Refused
+from ..widgets import Menu, Ticks
 
 LARGEST_RECIPE = 2**20
 
