@@ -21,13 +21,15 @@ from tests.support.steward import Steward
 
 from .timing import print_table, sample_file
 
+PAGE_ASKS_EVERY = 0.6
+
 
 def measure(folder: Path, workers: int, file: bytes, repeats: int) -> tuple[list[float], Counter]:
     """The seconds that each job took, and the mean seconds in each kind of step."""
     instance = Instance(folder, SYNTHWEB_LOG_LEVEL="INFO")
     try:
         instance.serve(workers=workers)
-        steward = Steward(instance.url)
+        steward = Steward(instance.url, pause=PAGE_ASKS_EVERY)
         steward.join(instance.first_link)
         small, large = steward.upload(sample_file(1000)), steward.upload(file)
         steward.wait(small)
@@ -53,7 +55,7 @@ def measure(folder: Path, workers: int, file: bytes, repeats: int) -> tuple[list
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=75_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     file, rows, medians = sample_file(options.rows), [], []
     for workers in (1, 2):

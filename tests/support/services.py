@@ -21,13 +21,13 @@ import redis
 PATIENCE = 180
 
 
-def wait_for(condition, what="", seconds=PATIENCE):
+def wait_for(condition, what="", seconds=PATIENCE, pause=0.05):
     """The first true result. The limit is only there to end a test that has hung."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still waiting for {what or condition}.")
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

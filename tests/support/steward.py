@@ -14,8 +14,8 @@ QUICK = {"imputations": 2, "syntheses": 2}
 
 
 class Steward:
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, url, pause=0.05):
+        self.url, self.pause = url, pause
         self.session = requests.Session()
         self.session.trust_env = False
 
@@ -52,7 +52,9 @@ class Steward:
     def wait(self, path):
         """Until the page's job has ended, however it ends."""
         if polled := re.search(r"/jobs/[\w-]+/progress/", self.get(path).text):
-            wait_for(lambda: "HX-Refresh" in self.get(polled[0]).headers, "the job")
+            wait_for(
+                lambda: "HX-Refresh" in self.get(polled[0]).headers, "the job", pause=self.pause
+            )
         return self.get(path)
 
     def finish(self, run):

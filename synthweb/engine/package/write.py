@@ -8,8 +8,8 @@ from itertools import product
 from pathlib import PurePosixPath
 from typing import Any
 
+from ..evaluate.assess import fitness_of
 from ..evaluate.fitness import fitness_sheet
-from ..evaluate.report import OVERVIEW, Overview
 from ..pipeline.run import PUBLIC_USE, RELEASE, Run, file_name
 from ..pipeline.store import Store
 from ..plan.summary import DesignRecord
@@ -53,8 +53,8 @@ def write_package(run: Run) -> None:
     folder, design = _Folder(run.store, RELEASE), run.summary.design
     extras = {}
     # The grades come from the real data, so a private package must do without them.
-    if OVERVIEW in run.store.names() and not design.privacy:
-        folder.write(FITNESS, fitness_sheet(run.load(OVERVIEW, Overview).fitness))
+    if not design.privacy and (grades := fitness_of(run)) is not None:
+        folder.write(FITNESS, fitness_sheet(grades))
         extras[FITNESS] = "Which kinds of analysis the files support"
     if design.public_use:
         folder.checksums |= _write_public_use(run)

@@ -1,6 +1,7 @@
 """Running one step."""
 
-from functools import cache
+import sys
+from functools import lru_cache
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,14 +16,17 @@ from .planning import plan_run
 from .run import REPORT, Run
 from .steps import Progress, Stage
 
-# Finding the loaded libraries takes longer than a small step does.
-_libraries = cache(ThreadpoolController)
+
+@lru_cache(1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes longer than a small step, and only an import can load another."""
+    return ThreadpoolController()
 
 
 def run_step(name: str, run: Run, progress: Progress) -> None:
     """Steps share the cores, and one BLAS thread gives the same bytes on any number of them."""
     kind, _, number = name.partition("-")
-    with _libraries().limit(limits=1), reusing_memory():
+    with _libraries(len(sys.modules)).limit(limits=1), reusing_memory():
         match kind:
             case _ if run.spec.privacy and kind in private.STEPS:
                 private.run_private_step(run, kind, number)

@@ -44,19 +44,21 @@ def steps_for(spec: Spec) -> list[Step]:
     made = tuple(step.name for step in nests)
     controlled = tuple(step.name for step in controls)
     evidence = [
-        Step("risk", Stage.EVALUATE, made + controlled, 0.3 * len(nests)),
-        Step("utility", Stage.EVALUATE, made, 0.25 * len(nests)),
-        Step("report", Stage.EVALUATE, ("risk", "utility"), 0.05 * len(nests)),
+        Step("risk", Stage.EVALUATE, made + controlled, 0.2 * len(nests)),
+        Step("utility", Stage.EVALUATE, made, 0.15 * len(nests)),
+        Step("report", Stage.EVALUATE, ("risk", "utility"), 0.01 * len(nests)),
     ]
+    graded = "utility"
     if spec.panel.time:
         # A panel's utility and risk come from the same measures.
         evidence = [Step("evaluate", Stage.EVALUATE, made + controlled, 0.6 * len(nests))]
+        graded = "evaluate"
     return [
         Step("plan", Stage.PLAN, (), 0.4),
         *nests,
         *controls,
         *evidence,
-        Step("package", Stage.PACKAGE, (evidence[-1].name,), 0.2 * len(nests)),
+        Step("package", Stage.PACKAGE, (graded,), 0.1 * len(nests)),
     ]
 
 
