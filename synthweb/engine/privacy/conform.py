@@ -11,20 +11,9 @@ from datetime import date
 import numpy as np
 
 from ..spec.privacy import Bounds, ColumnDomain
+from ..spelling import ISO_DATE, meaning
 from ..table import BLANK, CategoryColumn, Column, NumberColumn
 from ..wording import counted
-
-ISO_DATE = "%Y-%m-%d"
-
-
-def meaning(spelling: str) -> float | str:
-    """The same for "007", "7" and "7.0", and for "Yes" and " YES"."""
-    text = " ".join(spelling.casefold().split())
-    try:
-        number = float(text)
-    except ValueError:
-        return text
-    return number if math.isfinite(number) and abs(number) < 2**53 else text
 
 
 def positions(column: Column, levels: Sequence[str]) -> np.ndarray:

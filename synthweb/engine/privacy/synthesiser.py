@@ -8,8 +8,9 @@ import numpy as np
 
 from ..record import Record
 from ..spec.privacy import Bounds, ColumnDomain, Privacy
+from ..spelling import ISO_DATE
 from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
-from .conform import ISO_DATE, as_released, bounded_rows
+from .conform import as_released, bounded_rows
 from .estimation import Estimator, NoisyTable
 from .lattice import Lattice, draw_steps
 from .margins import Conformed, Margin, measure_margins

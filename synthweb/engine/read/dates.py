@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..spec.reading import DateOrder
+from ..spelling import ISO_DATE
 from ..table.columns import SECONDS_PER_DAY
 from .cells import Cells, flags, matching
 
-ISO_DATE = "%Y-%m-%d"
 EPOCHS = {"excel": -25_569, "sas": -3_653}
 SAMPLE = 500
 MAX_SHAPES = 24

@@ -19,15 +19,15 @@ from ..spec.reading import Reading
 from .cells import Cells, Sheet, matching
 from .header import HEAD_ROWS, MOST_NOTES, header_row_of, names_in
 from .limits import check_shape
+from .separators import check_one_column, find_separator
 
 USUAL_ENCODINGS = ["utf-8", "windows-1252"]
-SEPARATORS = ",\t;|^~\x01\x1f"
+STAND_IN = "\x1f"
 HEAD_BYTES = 4 << 20
 BLOCK_BYTES = 8 << 20
 # Rules under the names, page numbers, and what systems write at the end of a file.
 _FURNITURE = re.compile(r"(?i)([-=+|]{5,}|page \d+( of \d+)?)?")
 _NOTE = re.compile(r"(?i)[^\W\d]{2} +\S|^\W*(totals?|end|eof|trl|trailer|footer)\b|^\(\d+ rows?")
-_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 # A line of another width, and how many rows of the table are above it.
@@ -45,7 +45,9 @@ class _Head:
 def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
     text, encoding = _decode(stream.read(), reading.encoding)
     data, text = text.encode(), text[:HEAD_BYTES]
-    separator = reading.separator or _separator(text)
+    separator = written = reading.separator or find_separator(text)
+    if len(written) > 1:  # the parsers take a single character
+        data, separator = data.replace(written.encode(), STAND_IN.encode()), STAND_IN
     head = _head(data, separator, HEAD_ROWS + (reading.header_row or 0))
     header_row = header_row_of(head.records, reading)
     body = [record for record in head.records[header_row:] if any(map(str.strip, record))]
@@ -57,9 +59,9 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> Sheet:
     names = _fit_names(names, body)
     check_shape(0, len(names))
     if len(names) == 1 and not reading.separator:
-        _check_one_column(names[0], [record[0] for record in body])
+        check_one_column(names[0], [record[0] for record in body])
 
-    layout = Layout(format="text", encoding=encoding, separator=separator, header_row=header_row)
+    layout = Layout(format="text", encoding=encoding, separator=written, header_row=header_row)
     sheet = Sheet([], layout)
     if not (reading.encoding or encoding.startswith("utf")):
         sheet.note(f"The text is read as {encoding}. If letters look wrong, set reading.encoding.")
@@ -100,39 +102,6 @@ def _head(data: bytes, separator: str, rows: int) -> _Head:
             f"Line {line:,} opens a quotation mark that is never closed, or is not part of a table."
         ) from None
     return head
-
-
-def _separator(text: str) -> str:
-    """The one that splits most lines into the same number of fields."""
-    if declared := re.match(r'"?sep=(.)"?\s', text):
-        return declared[1]
-    lines = [line for line in _LINE_END.split(text, HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
-    lines = [re.sub(r'"[^"]*"', "", line) for line in lines]
-
-    def agreement(separator: str) -> tuple[float, int]:
-        counts = Counter(line.count(separator) for line in lines)
-        found = [(times, count) for count, times in counts.items() if count]
-        times, count = max(found, default=(0, 0))
-        return (times, count) if times * 2 >= len(lines) else (0, 0)
-
-    best = max(SEPARATORS, key=agreement)
-    if agreement(best)[0]:
-        return best
-    if lines and (in_header := max(SEPARATORS, key=lines[0].count)) in lines[0]:
-        return in_header
-    return " " if agreement(" ")[0] == len(lines) > 1 else ","
-
-
-def _check_one_column(name: str, cells: list[str]) -> None:
-    """A table that was not split has its names, or a whole record, run together."""
-    marks = [set(re.findall(r"[^\w.,/()-]", text)) for text in (name, *cells)]
-    shared = {mark for mark in set.intersection(*marks) if name.count(mark) > 1}
-    if shared or re.search(r"\d{6}", name):
-        message = (
-            "No separator divides the file into columns. Set reading.separator. If the columns "
-            "are lined up at fixed widths, save the file as CSV or as a workbook first."
-        )
-        raise InputError([Problem(message, "reading.separator")])
 
 
 def _unwrapped(cells: Cells) -> Cells:

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from ..errors import InputError, Problem
 from ..names import names_a_birth, names_a_code, names_a_date, names_a_measure, words
 from ..spec.reading import ColumnReading, ColumnType, Decimal, Reading
+from ..spelling import ISO_DATE
 from ..table import BLANK, Column, NumberColumn, Table
 from . import codes
 from .categories import read_words, sort_levels
 from .cells import Cells, Sheet, matching
-from .dates import EPOCHS, ISO_DATE, Dates, looks_like_dates, parse_dates
+from .dates import EPOCHS, Dates, looks_like_dates, parse_dates
 from .numbers import (
     SAMPLE,
     Numbers,

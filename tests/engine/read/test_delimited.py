@@ -27,6 +27,7 @@ BODY = "".join(ROWS)
 SAVED_OTHERWISE = {
     "clean": CLEAN,
     **{f"separator {mark!r}": CLEAN.replace(",", mark) for mark in ";\t|^~\x01"},
+    **{f"separator {mark!r}": CLEAN.replace(",", mark) for mark in ("~|~", "|~", "|^|", "#@#")},
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),

@@ -1,13 +1,13 @@
 """Make a column comparable with the real one, however another tool typed and spelled it."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
+from ...spelling import meaning
 from ...table import BLANK, CategoryColumn, Column, NumberColumn, Table
 
-_TRUTHS = {"true": 1.0, "false": 0.0}
+_TRUTHS: dict[float | str, float] = {"true": 1.0, "false": 0.0}
 
 
 def named_like(real: Table, table: Table) -> Table:
@@ -65,10 +65,10 @@ def _as_numbers(column: Column, like: NumberColumn) -> NumberColumn:
     meanings = [_meaning(spelling) for spelling in spellings]
     numbers = np.array([*(m if isinstance(m, float) else np.nan for m in meanings), np.nan])
     values = np.where(cells == BLANK, values, numbers[cells])
-    codes = np.array([*(known.get(meaning, BLANK) for meaning in meanings), BLANK])[cells]
-    for meaning, code in known.items():
-        if isinstance(meaning, float):
-            codes[values == meaning] = code
+    codes = np.array([*(known.get(meant, BLANK) for meant in meanings), BLANK])[cells]
+    for meant, code in known.items():
+        if isinstance(meant, float):
+            codes[values == meant] = code
     values[codes != BLANK] = np.nan
     return NumberColumn(
         name=column.name, values=values, codes=codes if known else None, levels=like.levels
@@ -76,10 +76,6 @@ def _as_numbers(column: Column, like: NumberColumn) -> NumberColumn:
 
 
 def _meaning(spelling: str) -> float | str:
-    """The same for "007", "7" and "7.0", and for "Yes" and "YES"."""
-    text = spelling.strip().casefold()
-    try:
-        number = float(text)
-    except ValueError:
-        return _TRUTHS.get(text, text)
-    return number if math.isfinite(number) and abs(number) < 2**53 else text
+    """Other tools also write a truth as 0 or 1."""
+    found = meaning(spelling)
+    return _TRUTHS.get(found, found)

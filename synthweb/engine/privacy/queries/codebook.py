@@ -8,7 +8,7 @@ from math import prod
 
 from ...errors import InputError, Problem
 from ...plan.summary import Treatment
-from ..conform import meaning
+from ...spelling import meaning
 from .answers import Result
 from .requests import Check, Question
 
