@@ -38,6 +38,11 @@ def number_keys(columns: Sequence[Column]) -> np.ndarray:
     return _combine([column.encode()[0] for column in columns])
 
 
+def known_keys(columns: Sequence[Column]) -> np.ndarray:
+    """As `number_keys`, with NO_KEY also where a part is a code for no answer."""
+    return _combine([np.where(_absent(column), BLANK, column.encode()[0]) for column in columns])
+
+
 def match_keys(
     ours: Sequence[Column], theirs: Sequence[Column], notes: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -80,7 +85,7 @@ def _shared_codes(ours: Column, theirs: Column, notes: list[str]) -> np.ndarray:
     if date_format and isinstance(theirs, NumberColumn) and theirs.date_format:
         their_codes, their_spellings = replace(theirs, date_format=date_format).encode()
     exact = pa.concat_arrays([our_spellings, their_spellings]).dictionary_encode()
-    sides = [_loosely(our_spellings), _loosely(their_spellings)]
+    sides = [loosely(our_spellings), loosely(their_spellings)]
     loose = pa.concat_arrays(sides).dictionary_encode()
     chosen = exact
     # A spreadsheet drops leading zeros. Ignore them, unless they tell two keys of a table apart.
@@ -104,8 +109,10 @@ def _absent(column: Column) -> np.ndarray:
     return column.blank
 
 
-def _loosely(spellings: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(pc.utf8_lower(spellings), r"^0+(\d)", r"\1")
+def loosely(spellings: pa.Array) -> pa.Array:
+    """Without letter case, or the leading and trailing zeros that do not change a number."""
+    bare = pc.replace_substring_regex(pc.utf8_lower(spellings), r"^0+(\d)", r"\1")
+    return pc.replace_substring_regex(bare, r"^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$", r"\1\2")
 
 
 def _combine(parts: Sequence[np.ndarray]) -> np.ndarray:

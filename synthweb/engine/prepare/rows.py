@@ -16,6 +16,7 @@ from .keys import (
     columns_of,
     count_duplicates,
     first_rows,
+    known_keys,
     missing_district,
     number_keys,
 )
@@ -50,10 +51,7 @@ def filter_rows(step: Filter, table: Table, tally: Tally) -> Table:
 
 
 def deduplicate(step: Deduplicate, table: Table, tally: Tally) -> Table:
-    if step.keys:
-        keys = _whole_keys(table, columns_of(table, step.keys))
-    else:
-        keys = table.cells(table.names)
+    keys = known_keys(_key_columns(table, step.keys)) if step.keys else table.cells(table.names)
     tally.duplicate_keys = count_duplicates(keys)
     order = np.arange(table.rows)[:: -1 if step.keep == "last" else 1]
     if step.keep in ("highest", "lowest"):
@@ -66,7 +64,7 @@ def deduplicate(step: Deduplicate, table: Table, tally: Tally) -> Table:
     winners = order[first_rows(keys[order])]
     keep = keys == NO_KEY
     if keyless := int(keep.sum()):
-        tally.notes.append(f"{counted(keyless, 'row')} with an empty key: all kept.")
+        tally.notes.append(f"{counted(keyless, 'row')} with an empty or unknown key: all kept.")
     keep[winners] = True
 
     dropped = np.flatnonzero(~keep)
@@ -83,11 +81,11 @@ def deduplicate(step: Deduplicate, table: Table, tally: Tally) -> Table:
 
 
 def widen(step: Widen, table: Table, tally: Tally) -> Table:
-    key_columns = columns_of(table, step.keys)
+    key_columns = _key_columns(table, step.keys)
     source = compact(column_of(table, step.names_from))
     if source.name in [column.name for column in key_columns]:
         raise InputError(f"“{source.name}” cannot be a key and also give the new columns.")
-    keys = _whole_keys(table, key_columns)
+    keys = number_keys(key_columns)
     places, values = source.factorize()
     if incomplete := int(((keys == NO_KEY) | (places == BLANK)).sum()):
         raise InputError(
@@ -157,13 +155,14 @@ def _one_value(column: Column, keys: np.ndarray, people: int) -> tuple[Column, i
     return pick(column, first), len(np.unique(keys[disputed]))
 
 
-def _whole_keys(table: Table, columns: list[Column]) -> np.ndarray:
+def _key_columns(table: Table, names: tuple[str, ...]) -> list[Column]:
+    columns = columns_of(table, names)
     if shared := missing_district(table, columns):
         raise InputError(
             f"Some codes in “{shared[1]}” are used in more than one district. "
             f"Add “{shared[0]}” to the keys, to keep those schools apart."
         )
-    return number_keys(columns)
+    return columns
 
 
 def _suffix(value: str) -> str:

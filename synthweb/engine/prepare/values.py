@@ -18,7 +18,7 @@ from ..spec.reading import ColumnReading, DateOrder, Reading
 from ..table import BLANK, CategoryColumn, Column, NumberColumn, Table
 from ..wording import counted, listed
 from .columns import as_words, compact, with_new_column
-from .keys import column_of, columns_of
+from .keys import column_of, columns_of, loosely
 from .recipe import Coarsen, Recode, Remove, Rename
 from .tally import Tally
 
@@ -109,7 +109,7 @@ def spellings_among(
     held = np.bincount(codes % len(spellings), minlength=len(spellings)) > 0
     wanted = pa.array(values, pa.string())
     found = pc.index_in(spellings, wanted).fill_null(-1).to_numpy()
-    attempts = [(_loosely(spellings), _loosely(wanted))] if values else []
+    attempts = [(loosely(spellings), loosely(wanted))] if values else []
     if column.value_labels:
         labels = [column.value_labels.get(spelling) for spelling in spellings.to_pylist()]
         attempts.insert(0, (pa.array(labels, pa.string()), wanted))
@@ -136,11 +136,6 @@ def number_for(column: NumberColumn, text: str) -> float:
         example = "a date such as 2024-08-31" if column.date_format else "a number such as 12.5"
         raise InputError(f"A bound for “{column.name}” must be {example}.")
     return float(value)
-
-
-def _loosely(spellings: pa.Array) -> pa.Array:
-    bare = pc.replace_substring_regex(pc.utf8_lower(spellings), r"^0+(\d)", r"\1")
-    return pc.replace_substring_regex(bare, r"^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$", r"\1\2")
 
 
 def _missing_codes(column: Column) -> tuple[str, ...]:

@@ -89,6 +89,13 @@ def test_ids_match_after_a_spreadsheet_dropped_their_zeros():
     assert "leading zeros" in step.notes[0]
 
 
+def test_codes_match_after_a_tool_wrote_them_as_fractions():
+    main = read("id\n1\n2\nA\n", columns={"id": {"type": "category"}})
+    other = read("id,b\n1.0,x\n2.0,y\n", columns={"id": {"type": "category"}})
+    cells, _, _ = follow(join("other", ["id"]), main=main, other=other)
+    assert cells["b"] == ["x", "y", None]
+
+
 def test_empty_keys_match_nothing():
     main, other = table_of(id=["A", ""], x=[1, 2]), table_of(id=["A", ""], y=[3, 4])
     assert follow(join("other", ["id"]), main=main, other=other)[0]["y"] == ["3", None]
@@ -178,6 +185,12 @@ def test_dropping_duplicates(keep, scores):
     cells, step, _ = follow({"kind": "deduplicate", "keys": ["id"], "keep": keep, "by": "score"})
     assert (cells["score"], step.duplicate_keys) == (scores, 2)
     assert "differed from the row that was kept" in step.warnings[0]
+
+
+def test_people_whose_key_is_a_code_for_unknown_are_not_duplicates():
+    main = read("id,b\n-9,x\n-9,y\n1,z\n1,z\n", columns={"id": {"codes": ["-9"]}})
+    cells, _, _ = follow({"kind": "deduplicate", "keys": ["id"]}, main=main)
+    assert cells["b"] == ["x", "y", "z"]
 
 
 def test_exact_copies_are_dropped_without_a_warning():
