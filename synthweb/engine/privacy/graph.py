@@ -1,6 +1,6 @@
 """Orders in which to sum out columns, and the size of the tables that each order needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
 Clique = tuple[int, ...]
@@ -49,3 +49,22 @@ def scopes_of(cliques: Iterable[Clique], order: Sequence[int]) -> dict[int, Cliq
 
 def model_cells(cliques: Iterable[Clique], order: Sequence[int], sizes: Sequence[int]) -> int:
     return sum(prod(sizes[c] for c in scope) for scope in scopes_of(cliques, order).values())
+
+
+def cells_with_each(
+    pairs: Iterable[Clique], cliques: Iterable[Clique], order: Sequence[int], sizes: Sequence[int]
+) -> Iterator[int]:
+    """`model_cells` of the cliques and one of the pairs, found from the tables that it widens."""
+    place = {column: position for position, column in enumerate(order)}
+    scopes = {column: set(scope) for column, scope in scopes_of(cliques, order).items()}
+    cells = {column: prod(sizes[c] for c in scope) for column, scope in scopes.items()}
+    before = sum(cells.values())
+    for pair in pairs:
+        total, passed = before, set(pair)
+        while len(passed) > 1:
+            home = min(passed, key=place.__getitem__)
+            if not (new := passed - scopes[home]):
+                break
+            total += cells[home] * (prod(sizes[c] for c in new) - 1)
+            passed = (passed | scopes[home]) - {home}
+        yield total

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from ..errors import InputError
 from ..record import Record
 from ..spec.privacy import Bounds, ColumnDomain, Epsilon, Privacy, PrivateMethod
 from ..table import NumberColumn, Table
@@ -37,8 +38,11 @@ def preview(
     from .accounting import rho_for
     from .conform import conform
     from .noise import Curator
+    from .problems import width_problems
     from .synthesiser import draw, measure
 
+    if problems := list(width_problems(request.method, len(request.columns))):
+        raise InputError(problems)
     stand_in = stand_in.select(request.columns)
     domain = {column.name: _domain_of(stand_in, column.name, codebook) for column in stand_in}
     columns = [conform(column, domain[column.name]) for column in stand_in]

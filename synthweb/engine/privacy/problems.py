@@ -6,13 +6,15 @@ from ..errors import Problem
 from ..plan.roles import survey_columns
 from ..profile import Profile
 from ..spec import Design, Role, Spec
-from ..spec.privacy import Bounds, Privacy
+from ..spec.privacy import Bounds, Privacy, PrivateMethod
 from ..spec.reading import ColumnType
 from ..table import Table
 from ..wording import listed
 from .conform import conform
 
 DOMAIN = "privacy.domain"
+# AIM refits its whole model after each table. With more columns it could not even link them all.
+MOST_AIM_COLUMNS = 100
 
 
 def privacy_problems(
@@ -21,8 +23,15 @@ def privacy_problems(
     if spec.privacy:
         problems = list(_domain(spec, spec.privacy, profile))
         yield from problems or _unmatched(spec, spec.privacy, profile, kernel())
+        yield from width_problems(spec.privacy.method, len(needing_domain(spec, profile)))
         yield from _unit(spec, spec.privacy, profile)
         yield from _unsupported(spec)
+
+
+def width_problems(method: PrivateMethod, columns: int) -> Iterator[Problem]:
+    if method is PrivateMethod.AIM and columns > MOST_AIM_COLUMNS:
+        text = f"AIM takes at most {MOST_AIM_COLUMNS} columns, and there are {columns:,}."
+        yield Problem(f"{text} Use MST, or leave some out.", "privacy.method")
 
 
 def needing_domain(spec: Spec, profile: Profile) -> list[str]:

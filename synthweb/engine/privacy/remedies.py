@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..spec import Spec
 from ..spec.privacy import PrivateMethod
+from .problems import MOST_AIM_COLUMNS
 
 AGAIN = " A new run spends from the privacy budget again."
 
@@ -21,8 +22,9 @@ def private_remedies(spec: Spec, *, is_risk: bool) -> Iterator[tuple[str, str, S
         effect = "The noise is about twice as large, and every estimate less exact."
         yield f"Lower epsilon to {epsilon:g}", effect + AGAIN, changed(epsilon=epsilon)
         return
-    effect = "It measures more two-way tables for the same epsilon, and takes longer."
-    yield "Use AIM", effect + AGAIN, changed(method=PrivateMethod.AIM)
+    if len(privacy.domain) <= MOST_AIM_COLUMNS:
+        effect = "It measures more two-way tables for the same epsilon, and takes longer."
+        yield "Use AIM", effect + AGAIN, changed(method=PrivateMethod.AIM)
     if spec.syntheses > 2:
         effect = "Each file has more of the budget. Researchers' intervals are wider."
         yield "Make two files", effect + AGAIN, spec.model_copy(update={"syntheses": 2})

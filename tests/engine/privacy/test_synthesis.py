@@ -162,3 +162,10 @@ def test_what_would_break_the_guarantee_is_refused(settings, message):
 def test_an_id_that_repeats_must_be_named():
     with pytest.raises(InputError, match="“student_id” looks like an id, and it repeats"):
         private_run(SMALL.assign(student_id=100_000 + np.arange(2000) // 3))
+
+
+def test_aim_refuses_more_columns_than_it_can_link():
+    more = {f"answer_{n}": SMALL["region"] for n in range(100)}
+    domain = DOMAIN | dict.fromkeys(more, DOMAIN["region"])
+    with pytest.raises(InputError, match=r"AIM takes at most 100 columns.*Use MST"):
+        private_run(pd.concat([SMALL, pd.DataFrame(more)], axis=1), "aim", domain=domain)

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from ..estimation import Estimator
-from ..graph import Clique, greedy_order, model_cells
+from ..graph import Clique, cells_with_each, greedy_order, model_cells
 from ..tables import Tables
 
 ROUNDS_PER_COLUMN, MOST_ROUNDS = 16, 400
@@ -33,7 +33,8 @@ def measure(tables: Tables) -> list[int]:
         known = [clique for clique in estimator.targets if len(clique) > 1]
         room = max(MOST_MODEL_CELLS, model_cells(known, order, sizes))
         candidates = [pairs[n] for n in rng.permutation(len(pairs))[:MOST_CANDIDATES]]
-        fitting = [pair for pair in candidates if model_cells([*known, pair], order, sizes) <= room]
+        needed = cells_with_each(candidates, known, order, sizes)
+        fitting = [pair for pair, cells in zip(candidates, needed, strict=True) if cells <= room]
         if not fitting:
             break
         shares = model.pairs()
