@@ -182,7 +182,8 @@ RISK = {
         "Are real records repeated more often than chance would repeat them?",
         "The share of a file's rows that equal a unique real record, beyond the share expected "
         "by chance and a quarter more: for all, and for unusual records. Chance is worked out "
-        "from how often real records have a twin, and how often synthetic rows do.",
+        "from how often real records have a twin, how often synthetic rows do, and how often they "
+        "equal a record that has one number moved a little.",
         "share", 0.002, 0.01,
         "One copied row in a hundred is a release of real records.",
     ),

@@ -73,10 +73,6 @@ class Overview(Record):
     def utility_verdict(self) -> Verdict:
         return verdict_of(self.utility)
 
-    @property
-    def risk_verdict(self) -> Verdict:
-        return verdict_of(self.risk)
-
 
 class LaterAnalyses(Record):
     """Analyses that were tried after the report was made. They are no part of its verdict."""

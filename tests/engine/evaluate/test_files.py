@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from benchmarks.evidence import as_table, failures, forgeries
 from synthweb.engine.errors import InputError
@@ -74,6 +75,33 @@ def test_copies_are_found_where_chance_makes_many_matches():
     assert failures(evaluate(real, [good])) == []
     mixed = pd.concat([good[1200:], real[:1200].assign(id=good.id)])
     assert "copies" in failures(evaluate(real, [mixed]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_evenly_spread_numbers_are_not_taken_for_copies(seed):
+    rng = np.random.default_rng(seed)
+    real = pupils(seed, 300)[["id", "school"]].assign(score=rng.normal(500, 50, 300).round(1))
+    even = norm.ppf((np.arange(300) + 0.5) / 300, 500, 50).round(1)
+
+    def status(scores):
+        file = as_table(pupils(9, 300)[["id", "school"]].assign(score=rng.permutation(scores)))
+        spec = parse_spec({"id": "id", "groups": ["school"]})
+        return check(evaluate_tables(as_table(real), [file], spec), "copies").status
+
+    assert status(even) == "pass"
+    assert status(np.append(even[::2], real.score[:150])) == "fail"
+
+
+def test_one_tiny_district_beside_a_large_one_cannot_fail_the_icc():
+    def districts(seed, shift):
+        frame = pupils(seed)
+        tiny = frame.index < 4
+        maths = np.where(tiny, frame.maths.mean().round() + shift, frame.maths)
+        return frame.assign(school=np.where(tiny, "A", "B"), maths=maths)
+
+    report = evaluate(districts(1, 0), [districts(2, 50)])
+    assert report.utility.icc[0].synthetic > report.utility.icc[0].real + 0.1
+    assert check(report, "icc").status == "pass"
 
 
 def test_checks_that_need_a_hold_out_are_listed_as_not_run():

@@ -134,3 +134,16 @@ def test_a_person_with_several_rows_counts_once():
             assert (ours.members, ours.held_out) == (len(REAL), theirs.held_out)
     assert often.membership[0].held_out == once.membership[0].held_out
     assert often.recoveries[0].groups == once.recoveries[0].groups
+
+
+def test_the_gower_distance_over_many_categories_small_and_large():
+    rng, sizes = np.random.default_rng(1), [2, 30, 5, 62, 63, 9, 70, 40, 3]
+    real, file = (rng.integers(sizes, size=(rows, len(sizes))) for rows in (900, 50))
+    tables = [
+        as_table(pd.DataFrame(codes).map("v{}".format).add_prefix("c")) for codes in (real, file)
+    ]
+    names = tables[0].names
+    coder = Coder(tables[0], names, names, (), None)
+    ours, theirs = (gower_points(coder.sample(table), names) for table in tables)
+    found = Neighbours(ours, np.zeros(900, int), 1).nearest(theirs, np.zeros(50, int))
+    assert found == approx((file[:, None] != real).mean(axis=2).min(axis=1))

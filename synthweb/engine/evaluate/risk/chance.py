@@ -3,18 +3,25 @@
 A newcomer equals a unique record about as often as a record has one twin (Good-Turing). A file
 that is smoother than the real data does so less often: by the Cauchy-Schwarz inequality, at most
 the geometric mean of that and of how often its own rows are twins where no real record lies.
+
+That falls short for a file that spreads its numbers evenly, and so has hardly any twins. There,
+chance is how often its rows equal decoys: unique records with one number moved by a step or two.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from ...table import NumberColumn
 from ..study import Cells, Sample, Study
 from .nearest import Surprise, extended, fingerprints
 
 # Where common records match by chance, copying still shows among the unusual ones.
 KINDS = ("a unique", "a unique and unusual", "a unique and very unusual")
 SHARES = (1, 0.5, 0.2)
+DECOY_STEPS = (-2, -1, 1, 2)
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,7 @@ class ChanceMatches:
     def __init__(
         self, study: Study, real: Sample, hashes: np.ndarray, names: list[str], groups: Cells
     ) -> None:
-        self.real, self._groups = real, groups
+        self.real, self._names, self._groups = real, names, groups
         self._known, records, counts = np.unique(
             extended(hashes, groups.real), return_inverse=True, return_counts=True
         )
@@ -49,7 +56,8 @@ class ChanceMatches:
             rarity = self._rarity.of(real, groups.real, counts[records])
             self._cuts = np.append(-np.inf, np.quantile(rarity, 1 - np.array(SHARES[1:])))
         self._shares = self._by_kind(rarity) / real.rows
-        self._uniques, self._unique_rarity = self._known[counts == 1], rarity[first[counts == 1]]
+        self._uniques, self._unique_rows = self._known[counts == 1], first[counts == 1]
+        self._unique_rarity = rarity[self._unique_rows]
 
         sizes, twins = groups.sizes[groups.real], first[counts == 2]
         self._pairs = self._by_kind(rarity[twins], 2 * _with_oneself(sizes[twins]))
@@ -71,10 +79,31 @@ class ChanceMatches:
         ours = self._pairs + 2
         theirs = np.minimum(self._pairs_of(file, cells, hashes, ordered) + 2, ours * scale**2)
         expected = np.sqrt(self._pairs * theirs) + self._alone * scale
+        if (matches > expected + np.sqrt(expected)).any():
+            expected = np.maximum(expected, self._decoy_matches(ordered))
         # Matches are counted singly, and each side's pairs twice.
         noise = np.sqrt(expected + 1 + (theirs + ours) / 2)
         counts = map(Count, matches, np.minimum(expected, file.rows), noise, self._shares)
         return dict(zip(KINDS, counts, strict=False))
+
+    def _decoy_matches(self, ordered: np.ndarray) -> np.ndarray:
+        """Less their standard error, so that luck among the decoys seldom excuses a copy."""
+        hashes, rarity = self._decoys
+        found = self._by_kind(rarity[among(ordered, hashes)])
+        return (found - np.sqrt(found)) / len(DECOY_STEPS)
+
+    @cached_property
+    def _decoys(self) -> tuple[np.ndarray, np.ndarray]:
+        """Their hashes in order, and the rarity of the records that they stand for."""
+        uniques, cells = self.real.take(self._unique_rows), self._groups.real[self._unique_rows]
+        hashes, rarities = [np.empty(0, np.uint64)], [np.empty(0)]
+        for column in _moved(self.real, uniques, self._names):
+            decoys = Sample(uniques.table.with_columns([column]), uniques.variables)
+            present = ~np.isnan(column.values)
+            hashes.append(extended(fingerprints(decoys, self._names), cells)[present])
+            rarities.append(self._unique_rarity[present])
+        order = np.argsort(np.concatenate(hashes))
+        return np.concatenate(hashes)[order], np.concatenate(rarities)[order]
 
     def _pairs_of(
         self, file: Sample, cells: np.ndarray, hashes: np.ndarray, ordered: np.ndarray
@@ -90,6 +119,19 @@ class ChanceMatches:
 
     def _by_kind(self, rarity: np.ndarray, weights: np.ndarray | float = 1) -> np.ndarray:
         return ((rarity >= self._cuts[:, None]) * weights).sum(axis=1)
+
+
+def _moved(real: Sample, uniques: Sample, names: list[str]) -> Iterator[NumberColumn]:
+    """The number with the most values, moved by each of the steps, unless it has only a few."""
+    fine = (name for name in names if not real.variables[name].has_levels)
+    gaps = {name: np.diff(np.unique(real.values(name))) for name in fine}
+    if not gaps:
+        return
+    name = max(gaps, key=lambda name: len(gaps[name]))
+    column, step = uniques.table[name], np.nanmin(gaps[name])
+    assert isinstance(column, NumberColumn)
+    for steps in DECOY_STEPS if column.decimals is not None else ():
+        yield replace(column, values=(column.values + steps * step).round(column.decimals or 0))
 
 
 class _Rarity:
@@ -130,6 +172,12 @@ def _with_oneself(sizes: np.ndarray) -> np.ndarray:
 
 
 def among(ordered: np.ndarray, hashes: np.ndarray) -> np.ndarray:
-    if not len(ordered):
-        return np.zeros(len(hashes), bool)
-    return ordered[np.minimum(np.searchsorted(ordered, hashes), len(ordered) - 1)] == hashes
+    # Most hashes are ruled out by their first bits, which is far quicker than searching.
+    bits = len(ordered).bit_length() + 3
+    begun, shift = np.zeros(1 << bits, bool), np.uint64(64 - bits)
+    begun[(ordered >> shift).view(np.int64)] = True
+    found = begun.take((hashes >> shift).view(np.int64))
+    found[found] = (
+        ordered.take(np.searchsorted(ordered, hashes[found]), mode="clip") == hashes[found]
+    )
+    return found

@@ -143,7 +143,9 @@ def best_matches(
         links.append((chances, codes.astype(np.int32), slots.astype(np.int32)))
         np.add.at(own, slots, chances * (cells.real.take(slots) == codes))
     chances, codes, slots = (np.concatenate(part) for part in zip(*links, strict=True))
+    links.clear()
     matrix = csr_array((chances, (slots, codes)), (people, cells.count))
+    del chances, codes, slots
     best = np.zeros(cells.count)
     np.maximum.at(best, matrix.indices, matrix.data)
     best *= 1 - 1e-9

@@ -8,8 +8,9 @@ from ..report import Risk
 from ..study import Study
 from .at_risk import measure_at_risk
 from .attributes import measure_attributes
-from .averaging import measure_averaging, measure_differencing
+from .averaging import measure_averaging
 from .copies import check_copies, measure_closeness
+from .differencing import measure_differencing
 from .excess import NEEDS_CONTROL
 from .identity import check_k_anonymity, check_rare_levels, measure_match_risk, measure_uniques
 from .membership import measure_membership

@@ -10,7 +10,7 @@ from ..study import Cells, Control, Study
 from .copies import too_close, views
 from .excess import EVERYONE, FEWEST, NEEDS_CONTROL, SMALL_GROUPS, TOO_FEW, in_small_groups
 from .figures import Membership
-from .nearest import Neighbours, Surprise, blocks_of, comparable, gower_points
+from .nearest import Neighbours, Points, Surprise, blocks_of, comparable, gower_points
 
 EACH_SIDE = {EVERYONE: 1500, "outliers": 400, SMALL_GROUPS: 600}
 OUTLYING = 0.05
@@ -81,12 +81,13 @@ def _distances(
 ) -> dict[str, np.ndarray]:
     """From each of `rows` to the nearest row of any file, and to the nearest other real record."""
     points = gower_points(control.people, names)
+    targets = points[rows]
     found = {view: np.ones((2, len(points))) for view in systems}
 
-    def search(view: str, side: int, among: np.ndarray, cells: np.ndarray) -> None:
+    def search(view: str, side: int, among: Points, cells: np.ndarray) -> None:
         blocks = systems[view]
         neighbours = Neighbours(among, cells, blocks.count)
-        nearest = neighbours.nearest(points[rows], blocks.real[rows], rows if side else None)
+        nearest = neighbours.nearest(targets, blocks.real[rows], rows if side else None)
         found[view][side, rows] = np.minimum(found[view][side, rows], nearest)
 
     wanted = {}
@@ -94,8 +95,8 @@ def _distances(
         search(view, 1, points, blocks.real)
         wanted[view] = np.bincount(blocks.real[rows], minlength=blocks.count + 1) > 0
     for file in control.files:
-        cells = {view: blocks.of(file) for view, blocks in systems.items()}
-        sought = np.logical_or.reduce([wanted[view][cells[view]] for view in systems])
+        cells = {view: blocks.coded(file).codes for view, blocks in systems.items()}
+        sought = np.logical_or.reduce([wanted[view].take(cells[view]) for view in systems])
         if sought.mean() < 0.5:
             some = np.flatnonzero(sought)
             file, cells = file.take(some), {view: cells[view][some] for view in systems}

@@ -1,6 +1,7 @@
 """Each record's nearest row, among those in its block. The work is linear in the rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,6 +14,7 @@ BLOCK_ROWS = 120
 MOST_CANDIDATES = 1000  # only rows that no bin tells apart ever fill so large a block
 CELLS_AT_ONCE = 100_000
 MOSTLY_SEEN = 0.2
+WORD = 64  # bits
 
 
 def comparable(study: Study, names: Sequence[str]) -> list[str]:
@@ -39,16 +41,44 @@ class Surprise:
         return total
 
 
-def gower_points(sample: Sample, names: Sequence[str]) -> np.ndarray:
-    """Numbers span 0 to 1, and whatever else differs is at least 1 apart."""
-    points = np.empty((len(names), sample.rows), np.float32)
-    for row, name in zip(points, names, strict=True):
+@dataclass(frozen=True)
+class Points:
+    """Rows of `columns` columns. `marks` holds a bit for each level of the smaller categories.
+
+    In `numbers`, a number spans 0 to 1, and whatever else differs is at least 1 apart.
+    """
+
+    numbers: np.ndarray
+    marks: np.ndarray
+    columns: int
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: np.ndarray) -> "Points":
+        return Points(self.numbers.take(rows, axis=0), self.marks.take(rows, axis=0), self.columns)
+
+
+def gower_points(sample: Sample, names: Sequence[str]) -> Points:
+    numbers, words, used = [], [np.zeros(sample.rows, np.uint64)], 0
+    for name in names:
         variable = sample.variables[name]
         if variable.numeric:
-            row[:] = sample.each(name, partial(scaled, variable, variable.high - variable.low))
+            numbers.append(
+                sample.each(name, partial(scaled, variable, variable.high - variable.low))
+            )
+        elif len(variable.atoms) > WORD:
+            numbers.append(sample.atoms(name))
         else:
-            row[:] = sample.atoms(name)
-    return np.ascontiguousarray(points.T)
+            if used + len(variable.atoms) > WORD:
+                words, used = [*words, np.zeros(sample.rows, np.uint64)], 0
+            words[-1] |= np.uint64(1 << used) << sample.atoms(name)
+            used += len(variable.atoms)
+    # Rows of eight numbers are copied far faster than rows of five to seven.
+    by_column = np.zeros((len(numbers) + -len(numbers) % 4, sample.rows), np.float32)
+    for row, values in zip(by_column, numbers, strict=False):
+        row[:] = values
+    return Points(np.ascontiguousarray(by_column.T), np.column_stack(words), len(names))
 
 
 def scaled(variable: Variable, unit: float, column: Column) -> np.ndarray:
@@ -106,24 +136,28 @@ def _by_block(blocks: np.ndarray, count: int) -> np.ndarray:
 
 
 class Neighbours(Candidates):
-    def __init__(self, points: np.ndarray, blocks: np.ndarray, count: int) -> None:
+    def __init__(self, points: Points, blocks: np.ndarray, count: int) -> None:
         super().__init__(blocks, count)
         self._points = points
 
     def nearest(
-        self, points: np.ndarray, blocks: np.ndarray, apart_from: np.ndarray | None = None
+        self, points: Points, blocks: np.ndarray, apart_from: np.ndarray | None = None
     ) -> np.ndarray:
         """Gower distances, infinite in an empty block. `apart_from` gives each a row to ignore."""
-        found, columns = np.full(len(points), np.inf), points.shape[1]
-        shares = np.full(columns, 1 / columns, np.float32)
-        for part, sizes, rows in self.pairs(blocks, CELLS_AT_ONCE // columns + 1):
-            gaps = self._points.take(rows, axis=0)
-            gaps -= points[part].repeat(sizes, axis=0)
-            distances = np.abs(gaps, out=gaps).clip(0, 1, out=gaps) @ shares
+        found = np.full(len(points), np.inf)
+        ones, words = np.ones(points.numbers.shape[1], np.float32), points.marks.shape[1]
+        for part, sizes, rows in self.pairs(blocks, CELLS_AT_ONCE // (len(ones) + 2 * words) + 1):
+            pairs, sought = self._points[rows], points[part]
+            gaps, unlike = pairs.numbers, pairs.marks
+            gaps -= sought.numbers.repeat(sizes, axis=0)
+            unlike ^= sought.marks.repeat(sizes, axis=0)
+            distances = np.abs(gaps, out=gaps).clip(0, 1, out=gaps) @ ones
+            # A category that differs has a bit set on each side.
+            distances += np.einsum("ij->i", np.bitwise_count(unlike), dtype=np.float32) / 2
             if apart_from is not None:
                 distances[rows == apart_from[part].repeat(sizes)] = np.inf
             found[part] = np.minimum.reduceat(distances, sizes.cumsum() - sizes)
-        return found
+        return found / points.columns
 
 
 def fingerprints(sample: Sample, names: Sequence[str]) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -81,13 +82,14 @@ class Cells:
         self.count, self.sizes = len(known), np.bincount(self.real)
 
     def of(self, sample: Sample) -> np.ndarray:
+        return self.coded(sample).codes.astype(np.intp)
+
+    def coded(self, sample: Sample) -> Coded:
+        """As `of`, in as few bytes as will do."""
         cells = np.zeros(sample.rows, np.uint8)
         for stage in self._stages:
             cells = stage.apply(cells, sample)
-        return cells.astype(np.intp)
-
-    def coded(self, sample: Sample) -> Coded:
-        return Coded(self.of(sample), self.count + 1)
+        return Coded(cells, self.count + 1)
 
     @cached_property
     def _stages(self) -> list[_Split | _Lookup]:
@@ -130,6 +132,19 @@ class Cells:
         rows = np.empty(self.count, np.intp)
         rows[self.real] = np.arange(len(self.real))
         return rows
+
+
+class SharedCells(Cells):
+    """Cells that several measures use. Each file's are kept for as long as the file is."""
+
+    def __init__(self, real: Sample, names: Iterable[str]) -> None:
+        super().__init__(real, names)
+        self._found: WeakKeyDictionary[Sample, Coded] = WeakKeyDictionary()
+
+    def coded(self, sample: Sample) -> Coded:
+        if sample not in self._found:
+            self._found[sample] = super().coded(sample)
+        return self._found[sample]
 
 
 def count_people(cells: np.ndarray, persons: np.ndarray | None, count: int) -> np.ndarray:

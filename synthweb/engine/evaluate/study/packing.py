@@ -40,7 +40,7 @@ class _PackedTable(Table):
 
 
 class PackedSample(Sample):
-    """`size` is about the bytes that it takes, with its atoms and slots."""
+    """`size` is about the bytes that it takes, with its atoms, slots and cells."""
 
     def __init__(self, sample: Sample) -> None:
         self._packed = {c.name: packed for c in sample.table if (packed := _pack(sample, c))}
@@ -48,7 +48,7 @@ class PackedSample(Sample):
         slots = None if sample.slots is None else sample.slots.astype(np.int32)
         super().__init__(table, sample.variables, sample.weight, sample.nest, slots, sample.persons)
         self._atoms = sample._atoms
-        self.size = self.rows * (4 + sum(map(self._width, sample.table)))
+        self.size = self.rows * (12 + sum(map(self._width, sample.table)))
 
     def _width(self, column: Column) -> int:
         if column.name in self._packed:
@@ -72,7 +72,7 @@ def _pack(sample: Sample, column: Column) -> _Packed | None:
     known = len(sample.variables[column.name].atoms) - 2
     if len(column.levels) > known:
         return None
-    codes = np.array([*range(known), BLANK, BLANK], column.codes.dtype)
+    codes = np.append(np.arange(known), [BLANK, BLANK]).astype(column.codes.dtype)
     return _Packed(replace(column, codes=codes), sample.atoms(column.name))
 
 

@@ -11,7 +11,7 @@ from ...plan.structure.group_level import is_grade
 from ...plan.summary import DesignRecord
 from ...spec.evidence import Evidence
 from ...spec.panel import Panel
-from .cells import Cells
+from .cells import Cells, SharedCells
 from .coding import Coder
 from .sample import Sample
 from .variables import COARSE_LEVELS, Variable
@@ -120,7 +120,7 @@ class Study:
         """The real data's, or those of these people. The measures share them."""
         key = people or self.real, tuple(names)
         if key not in self._cells:
-            self._cells[key] = Cells(*key)
+            self._cells[key] = SharedCells(*key)
         return self._cells[key]
 
     @cached_property

@@ -29,8 +29,13 @@ def icc(sums: np.ndarray) -> float:
     explained = (totals**2 / sizes).sum()
     within = max(squares.sum() - explained, 0) / (rows - groups)
     between = (explained - totals.sum() ** 2 / rows) / (groups - 1)
-    tau = max(0, (between - within) / ((rows - (sizes**2).sum() / rows) / (groups - 1)))
+    tau = max(0, (between - within) / _effective_size(sizes))
     return float(tau / (tau + within))
+
+
+def _effective_size(sizes: np.ndarray) -> float:
+    """The size of equal groups that would tell as much. It is small if one holds nearly all."""
+    return (sizes.sum() - (sizes**2).sum() / sizes.sum()) / (len(sizes) - 1)
 
 
 def group_sums(study: Study, sample: Sample, features: list[Feature]) -> dict[str, np.ndarray]:
@@ -117,11 +122,12 @@ def _icc_reading(study: Study, figure: Icc, feature: Feature, sums: np.ndarray) 
     real, synthetic = figure.real, figure.synthetic
     assert real is not None and synthetic is not None
     sizes = sums[0][sums[0] > 0]
-    size = sizes.sum() / np.float64(len(sizes))
+    rows, groups = sizes.sum(), len(sizes)
     # The part of the estimator's error that comes from who is in each group. New groups add more.
-    variance = 2 * (1 - real) ** 2 * (1 + 2 * (size - 1) * real) / (size * (size - 1) * len(sizes))
+    variance = 2 * (1 - real) ** 2 * (1 + 2 * (_effective_size(sizes) - 1) * real)
+    variance *= (rows - 1) / (_effective_size(sizes) ** 2 * (rows - groups) * (groups - 1))
     if not study.same_groups:
-        variance += 2 * (real * (1 - real)) ** 2 * (sizes**2).sum() / sizes.sum() ** 2
+        variance += 2 * (real * (1 - real)) ** 2 * (sizes**2).sum() / rows**2
     scale = max(real, SMALL_ICC)
     return Reading(
         abs(synthetic - real) / scale,
