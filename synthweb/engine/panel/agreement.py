@@ -1,100 +1,135 @@
-"""Trading levels between people until they agree with their past as often as real people do."""
+"""Making a category go with its own past, and with other categories, as it really does.
+
+One occasion often has too few cases for its model to learn how a rare level lasts, or what goes
+with it, and over several waves the loss adds up. So once an occasion is drawn, a few people trade
+levels until the statewide correlations are the real ones. Trading changes no share.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from ..methods.allowed import Allowed
-from ..plan.variables import MISSING
+from ..methods.selection import spaced
+from ..plan.constraints import allowed_levels
+from ..plan.plan import Plan
+from ..plan.variables import MISSING, Frame, Variable
+from .fitting import Source
+from .history import SAMPLE
+from .layout import NONE
+from .pooling import pooled_where_thin
+from .sheet import Sheet
+from .trading import Crosstabs, trade
 
 # Correlations this close are left alone, as every trade blurs other relationships a little.
 TOLERANCE = 0.01
-ROUNDS = 6
-PAIRS_PER_ROW, MOST_PAIRS = 3, 3_000
-# Rows are sorted by group, so partners this near are mostly in the same school.
-NEAR = 40
+# One with another column may also be out by this many standard errors.
+CHANCE = 0.5
+MOST_LEVELS = 40
+MOST_COMPANIONS, WEAKEST_COMPANION = 6, 0.05
+# A longer scale is related to other columns by its slope, and not level by level.
+SHORT_SCALE = 8
+
+
+def is_tradable(variable: Variable) -> bool:
+    return 1 < len(variable.levels) <= MOST_LEVELS
 
 
 class Agreement:
-    """For each earlier row and each level, the correlation of having it then and having it now.
+    """For one column on each occasion, the real correlations of its levels with the same level in
+    the person's earlier rows, and with the levels of its companions among the earlier columns."""
 
-    `past` has a row of levels for each earlier row, the nearest first.
-    """
+    def __init__(self, source: Source, plan: Plan, variable: Variable) -> None:
+        self._constraints, self._variable = plan.constraints, variable
+        self._minimum = source.spec.minimum_size
+        companions = self._choose_companions(source)
+        self._companions = [each.name for each in companions]
+        self._width = max(len(each.levels) for each in (variable, *companions))
+        for block in source.sheet.occasions.values():
+            block.load([variable, *companions])
+        self._targets = self._real_correlations(source.sheet)
+        self.start_file()
 
-    def __init__(self, states: np.ndarray, past: np.ndarray, levels: int) -> None:
-        self._states, self._past, self._levels = states.copy(), past, levels
-        # MISSING becomes the first row of each table.
-        tables = np.array(
-            [np.bincount((then + 1) * levels + states, None, levels**2 + levels) for then in past]
-        ).reshape(len(past), levels + 1, levels)[:, 1:]
-        sizes = tables.sum(axis=(1, 2)).clip(1)[:, None]
-        then, now = tables.sum(axis=2) / sizes, tables.sum(axis=1) / sizes
-        spread = np.sqrt(then * (1 - then) * now * (1 - now))
-        # What one more person who agrees adds to a correlation.
-        self._scale = 1 / np.where(spread > 0, spread * sizes, np.nan)
-        self.correlations = (tables.diagonal(0, 1, 2) - then * now * sizes) * self._scale
+    def start_file(self) -> None:
+        self._owed = np.zeros_like(next(iter(self._targets.values())))
 
-    def trade(
-        self, target: np.ndarray, allowed: Allowed, free: np.ndarray, rng: np.random.Generator
-    ) -> np.ndarray:
-        """For each row, the row whose value it ends up with."""
-        states, scale = self._states, np.nan_to_num(self._scale)
-        sources, rows = np.arange(len(states)), np.flatnonzero(free)
-        # People come whole, so a rare level's target is rounded at random to be right on average.
-        error = np.nan_to_num(
-            target - self.correlations + scale * rng.uniform(-0.5, 0.5, scale.shape)
+    def restore(
+        self, sheet: Sheet, key: int, drawn: Frame, free: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """Trade the values of `free` rows in `drawn`, which holds the rows of occasion `key`.
+
+        What an occasion misses by is made up on the next, so that they are right on average.
+        """
+        variable, name = self._variable, self._variable.name
+        if key not in self._targets or not (used := self._used(sheet, key)).any():
+            return
+        tolerances = np.full(used.sum(), TOLERANCE)
+        tolerances[len(tolerances) - len(self._companions) :] += CHANCE / np.sqrt(len(free))
+        sources, self._owed[used] = trade(
+            self._tables(sheet, key, drawn),
+            (self._targets[key] + self._owed)[used],
+            tolerances,
+            allowed_levels(self._constraints, drawn, variable),
+            free,
+            rng,
         )
-        for _ in range(ROUNDS + self._levels):
-            wanted = np.where(np.abs(error) < np.maximum(TOLERANCE, scale / 2), 0, error)
-            if not wanted.any():
-                break
-            # Where few people change, only a trade between two who did makes both stay.
-            changed = rows[states[rows] != self._past[0, rows]]
-            pairs = self._able(np.hstack([_near(rows, rng), _near(changed, rng)]), allowed)
-            pull = np.column_stack([wanted * scale, np.zeros(len(scale))])
-            then, moves = self._moves(pairs)
-            gain = (pull[np.arange(len(pull))[:, None, None], then] * moves).sum(axis=(0, 1))
-            best = np.flatnonzero(gain > 0.15 * gain.max(initial=0))
-            pairs = _disjoint(pairs[:, rng.permutation(best)])
-            left = error - self._progress(pairs) * scale
-            enough = int((left**2).sum(axis=(1, 2)).argmin())
-            pairs, error = pairs[:, :enough], left[enough]
-            states[pairs], sources[pairs] = states[pairs[::-1]], sources[pairs[::-1]]
-        return sources
+        drawn.put(variable, slice(None), drawn.states[name][sources], drawn.number(name)[sources])
 
-    def _able(self, pairs: np.ndarray, allowed: Allowed) -> np.ndarray:
-        """Only people with the same earlier waves trade, so that each lag keeps its shares."""
-        pairs = pairs[:, np.not_equal(*self._states[pairs])]
-        absent = self._past[:, pairs] == MISSING
-        able = (absent[:, 0] == absent[:, 1]).all(axis=0)
-        for own, other in (pairs, pairs[::-1]):
-            able &= allowed.take(own).permits(self._states[other])
-        return pairs[:, able]
+    def _choose_companions(self, source: Source) -> list[Variable]:
+        """The personal categories that have a level which goes most closely with one of these."""
 
-    def _moves(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By earlier row, partner and pair: the level then, and whether trading gains it (1) or
-        loses it (-1)."""
-        then, now = self._past[:, pairs], self._states[pairs]
-        return then, (then == now[::-1]).astype(np.int8) - (then == now)
+        def is_category(variable: Variable) -> bool:
+            is_scale = variable.is_amount and variable.numeric.sum() > SHORT_SCALE
+            return is_tradable(variable) and not is_scale
 
-    def _progress(self, pairs: np.ndarray) -> np.ndarray:
-        """How many more people agree after none of these trades, the first, the first two ..."""
-        changes = np.zeros((pairs.shape[1] + 1, len(self._past), self._levels + 1))
-        trades, lags = np.arange(1, len(changes)), np.arange(len(self._past))[:, None]
-        then, moves = self._moves(pairs)
-        for partner in (0, 1):
-            changes[trades, lags, then[:, partner]] += moves[:, partner]
-        return np.cumsum(changes[..., :-1], axis=0)
+        variable, frame = self._variable, source.sheet.frame
+        if not is_category(variable) or source.panel.courses[variable.name].clock:
+            return []
+        sample, closeness = spaced(frame.rows, SAMPLE), {}
+        states = frame.states[variable.name][sample]
+        for other in filter(is_category, source.circumstances(variable)):
+            codes = frame.states[other.name][None, sample]
+            table = Crosstabs(states, codes, len(other.levels), len(variable.levels))
+            correlations = table.excess / table.spread.clip(1e-9)
+            closeness[other.name] = np.abs(correlations * (table.counts >= self._minimum)).max()
+        closest = sorted(closeness, key=lambda name: -closeness[name])[:MOST_COMPANIONS]
+        return [source.plan.variable(n) for n in closest if closeness[n] >= WEAKEST_COMPANION]
 
+    def _real_correlations(self, sheet: Sheet) -> dict[int, np.ndarray]:
+        levels, slots = len(self._variable.levels), len(self._used(sheet, min(sheet.occasions)))
+        shape = len(sheet.occasions), slots, self._width, levels
+        excess, spread, variance, support = np.zeros((4, *shape))
+        lags, holders = slots - len(self._companions), [np.empty((2, 0), np.intp)]
+        for place, (key, block) in enumerate(sheet.occasions.items()):
+            used, tables = self._used(sheet, key), self._tables(sheet, key, block.frame)
+            excess[place, used], spread[place, used] = tables.excess, tables.spread
+            variance[place, used] = tables.spread**2 / tables.sizes + np.abs(tables.excess)
+            support[place, used] = tables.counts
+            # Whether a level lasts is told by all who have it, and not only by those who keep it.
+            having = support[place, :lags].sum(axis=1, keepdims=True)
+            support[place, :lags] = having * np.eye(self._width, levels)
+            holders += self._few(support[place], used, tables, sheet.layout.person[block.rows])
+        spread[:, :lags] *= np.eye(self._width, levels)
+        flat = (each.reshape(shape[0], -1) for each in (excess, spread, variance, support))
+        targets = pooled_where_thin(*flat, np.hstack(holders), self._minimum)
+        return dict(zip(sheet.occasions, targets.reshape(shape), strict=True))
 
-def _near(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    if not len(rows):
-        return np.empty((2, 0), np.intp)
-    left = rng.integers(len(rows), size=min(PAIRS_PER_ROW * len(rows), MOST_PAIRS))
-    return rows[[left, (left + rng.integers(1, NEAR, len(left))) % len(rows)]]
+    def _few(
+        self, support: np.ndarray, used: np.ndarray, tables: Crosstabs, person: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """The figures that too few people stand behind on one occasion, and those people."""
+        few, states = (support > 0) & (support < self._minimum), tables.states
+        for slot, companion in zip(np.flatnonzero(used), tables.companions, strict=True):
+            if few[slot].any():
+                theirs = states if slot < len(used) - len(self._companions) else companion
+                rows = np.flatnonzero(few[slot, theirs, states] & (companion != MISSING))
+                figures = np.ravel_multi_index((slot, theirs[rows], states[rows]), few.shape)
+                yield np.array([figures, person[rows]])
 
+    def _used(self, sheet: Sheet, key: int) -> np.ndarray:
+        return np.append(sheet.earlier_rows(key).used, np.ones(len(self._companions), bool))
 
-def _disjoint(pairs: np.ndarray) -> np.ndarray:
-    """The pairs that share no row with an earlier one."""
-    flat = pairs.T.ravel()
-    first = np.zeros(len(flat), bool)
-    first[np.unique(flat, return_index=True)[1]] = True
-    return pairs[:, first.reshape(-1, 2).all(axis=1)]
+    def _tables(self, sheet: Sheet, key: int, frame: Frame) -> Crosstabs:
+        name, earlier = self._variable.name, sheet.earlier_rows(key).rows
+        past = np.where(earlier == NONE, MISSING, sheet.frame.states[name].take(earlier))
+        companions = np.vstack([past, *(frame.states[other] for other in self._companions)])
+        return Crosstabs(frame.states[name], companions, self._width, len(self._variable.levels))

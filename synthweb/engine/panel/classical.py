@@ -41,8 +41,7 @@ class Classical:
         spec, sheet, name = source.spec, source.sheet, variable.name
         self._source, self._variable, self._levels = source, variable, levels
         self._wide = spec.panel.synthesiser is Synthesiser.WIDE
-        asked = spec.column(name).predictors
-        self._names = [n for n in source.plan.before(variable) if asked is None or n in asked]
+        self._names = source.predictors(variable)
         numbers, is_open = sheet.frame.numbers[name], sheet.frame.states[name] == variable.open
         self._margin = source.margin(variable)
         y = self._margin.protect(numbers)
@@ -102,12 +101,12 @@ class Classical:
 
         if self._wide:
             history = sheet.history
-            followed = [history.values[name] for name in self._names if name in history.values]
+            followed = [name for name in self._names if name in history]
             for links in (layout.paths.before, layout.paths.after):
                 at = rows
                 for _ in range(min(REACH, len(layout.occasions) - 1)):
                     at = np.where(at == NONE, NONE, links[at])
-                    parts += [values[:, at] for values in followed]
+                    parts += [history.at(name, at) for name in followed]
                     if links is layout.paths.before:
                         add_own(at)
         elif layout.series_count > 1:

@@ -30,7 +30,7 @@ def is_followed(variable: Variable, source: Source, derived: bool) -> bool:
 
 def fit_column(source: Source, variable: Variable, rng: np.random.Generator) -> PanelColumn:
     spec, course = source.spec, source.panel.courses[variable.name]
-    if variable.name not in source.sheet.history.values:
+    if variable.name not in source.sheet.history:
         return (_Once if course.fixed else _AllRows)(source, variable, rng)
     if course.depth is not None:
         return _GroupWaves(source, variable.changed(depth=course.depth), rng)
@@ -66,16 +66,17 @@ class _OnBlock:
         rows = source.sheet.redrawn(variable)[block.rows]
         # A model of a handful of rows would hand their values back.
         rows |= rows.sum() < 2 * source.spec.minimum_size
-        block.features.set_history(source.sheet.history.matrix(terms, block.rows))
+        source.sheet.remember(terms, block)
         self._model = source.fit(block, variable, rows, rng)
 
     def fill(self, sheet: Sheet, block: Block, rng: np.random.Generator) -> None:
-        block.load(self._earlier)
-        block.features.set_history(sheet.history.matrix(self._terms, block.rows))
-        rows, drawn = (
-            sheet.redrawn(self._variable)[block.rows],
-            block.frame.only(block.frame.states),
-        )
+        if len(self._model.features):
+            block.load(self._earlier)
+            sheet.remember(self._terms, block)
+        else:
+            for variable in self._earlier:
+                block.fetch(variable.name, variable.name, block.rows)
+        rows, drawn = sheet.redrawn(self._variable)[block.rows], block.copy()
         self._model.draw(drawn, block.features, rows, rng)
         block.hand_back(self._variable, drawn, rows)
 

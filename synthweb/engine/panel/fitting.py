@@ -24,6 +24,7 @@ from .history import (
     Term,
     telling,
 )
+from .links import Links
 from .planning import PanelPlan
 from .sheet import Block, Sheet
 
@@ -45,6 +46,21 @@ class Source:
 
     def earlier(self, variable: Variable) -> tuple[Variable, ...]:
         return self.plan.variables[: self.plan.sequence.index(variable.name)]
+
+    def predictors(self, variable: Variable) -> list[str]:
+        """The earlier columns that the steward lets this one depend on."""
+        asked = self.spec.column(variable.name).predictors
+        return [name for name in self.plan.before(variable) if asked is None or name in asked]
+
+    def circumstances(self, variable: Variable) -> list[Variable]:
+        """The predictors that describe the person, and follow neither from others nor from time."""
+        courses, history = self.panel.courses, self.sheet.history
+        return [
+            self.plan.variable(name)
+            for name in self.predictors(variable)
+            if name in courses and not courses[name].clock
+            if courses[name].fixed or (name in history and courses[name].depth is None)
+        ]
 
     def margin(self, variable: Variable) -> Margin:
         """A number's distribution over all waves."""
@@ -83,9 +99,8 @@ class Source:
         One choice serves every wave, so that what is weak in each but clear in all is not lost.
         """
         history, whole = self.sheet.history, self.sheet.whole
-        asked = self.spec.column(variable.name).predictors
-        earlier = [name for name in self.plan.before(variable) if asked is None or name in asked]
-        followed = [name for name in earlier if name in history.values]
+        earlier = self.predictors(variable)
+        followed = [name for name in earlier if name in history]
         candidates = history.path_terms()
         if own:
             candidates += [t for t in history.terms(variable.name, EARLIER) if t not in own]
@@ -96,10 +111,13 @@ class Source:
         whole.load(self.plan.variables)
         whole.features.judge_on(rows[:0])
         now = whole.features.sample(whole.features.positions(earlier), rows)
-        y = history.values.get(variable.name, whole.features.column(variable.name))
-        y = y[:MOST_FEATURES_OF_A_COLUMN, rows]
-        given = np.vstack([now, history.matrix(own, rows)])
-        chosen = telling(given, history.matrix(candidates, rows), y)
+        first, links = slice(MOST_FEATURES_OF_A_COLUMN), Links(self.sheet.layout, rows)
+        if variable.name in history:
+            y = history.at(variable.name, rows, first)
+        else:
+            y = whole.features.column(variable.name)[first, rows]
+        given = np.vstack([now, history.matrix(own, links)])
+        chosen = telling(given, history.matrix(candidates, links), y)
         return [*own[: ROOM - len(chosen)], *(candidates[position] for position in chosen)]
 
 

@@ -7,7 +7,8 @@ a school adds year after year. Three statewide moments of the groups' means put 
 
 import numpy as np
 
-from .sheet import Sheet
+from .history import Term
+from .sheet import Block, Sheet
 
 FEWEST_GROUPS, FEWEST_ROWS = 5, 100
 OCCASIONS_REMEMBERED = 8
@@ -19,13 +20,15 @@ class Growth:
     """One column on one occasion. Its values are standardised, and zero stands for no value."""
 
     def __init__(self, sheet: Sheet, key: int, name: str) -> None:
-        block, values = sheet.occasions[key], sheet.history.values[name][0]
-        before = sheet.layout.tracks.before
-        self._groups, self._last = block.frame.groups, values.take(before[block.rows])
+        def now_and_then(block: Block) -> np.ndarray:
+            return sheet.history.matrix([Term("now", name), Term("lag", name)], block.links)
+
+        block = sheet.occasions[key]
+        self._groups, self._last = block.frame.groups, now_and_then(block)[1]
         totals, counts = np.zeros((2, self._groups.count))
         earlier = [each for other, each in sheet.occasions.items() if other < key]
         for each in earlier[-OCCASIONS_REMEMBERED:] if self._groups.parents else ():
-            now, then = values.take(each.rows), values.take(before[each.rows])
+            now, then = now_and_then(each)
             both = (now != 0) & (then != 0)
             totals += each.frame.groups.sums((now - then) * both)
             counts += each.frame.groups.sums(both)
@@ -40,9 +43,9 @@ class Growth:
         _, weights, (now, then, record) = found
         return np.array([now**2, (now - then) ** 2, (now - then) * record]) @ weights
 
-    def shift(self, y: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    def shift(self, y: np.ndarray, moments: np.ndarray | None) -> np.ndarray:
         """What to add to each row for the groups to have these moments."""
-        if not (found := self._means(y)):
+        if moments is None or not (found := self._means(y)):
             return np.zeros(len(y))
         rows, weights, means = found
         (level, growth, lasting), now, given = moments, means[0], means[1:]

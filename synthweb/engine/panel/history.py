@@ -11,6 +11,7 @@ from ..methods.groups import Groups
 from ..methods.selection import choose_features, spaced
 from ..plan.variables import Frame, Variable
 from .layout import NONE, Layout
+from .links import Links
 
 # No column of a file can have these names.
 HISTORY, LAG = "\0history", "\0lag"
@@ -28,6 +29,8 @@ OTHER_SERIES = ("other", "other lag", "other past")
 LATER = ("mean", "lead")
 # A value less the person's mean.
 SWING = "swing"
+# The kinds that are a mean of the person's rows up to a linked one.
+AVERAGED_UP_TO = {"past": "lag", "other past": "other", "mean": "last", SWING: "last"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ class PanelFeatures(Features):
 
 
 class History:
-    """The features of the columns drawn so far, kept by row so that any row can look at another.
+    """The features of the columns drawn so far, kept so that any row can look at another.
 
     Amounts are standardised within each occasion and grade, as scales often change between them.
     """
@@ -98,92 +101,67 @@ class History:
     ) -> None:
         self.layout, self._school, self._grade = layout, school, grade
         self._amounts = {coding.name: coding.amounts for coding in codings}
-        # Each array has one more column, of zeros, which NONE indexes.
-        self.values: dict[str, np.ndarray] = {}
-        self._totals: dict[str, np.ndarray] = {}
+        # Features by `Layout.places`, where an occasion is quick to write and read. The last
+        # place, of zeros, is NONE's.
+        self._values: dict[str, np.ndarray] = {}
+        self._means_so_far: dict[str, np.ndarray] = {}
 
-    def record(
-        self, variable: Variable, rows: np.ndarray, x: np.ndarray, known: np.ndarray
-    ) -> None:
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def record(self, variable: Variable, links: Links, x: np.ndarray, known: np.ndarray) -> None:
         """For the rows of one occasion, after those of earlier ones. `known` marks its numbers."""
-        name = variable.name
-        if name not in self.values:
-            self.values[name] = np.zeros((len(x), self.layout.rows + 1), np.float32)
-            self._totals[name] = np.zeros_like(self.values[name][:MOST_FEATURES_OF_A_COLUMN])
-        before = self.layout.tracks.before[rows]
-        for position, feature in enumerate(x):
-            if variable.open >= 0 and position < self._amounts[name]:
-                feature = standardised(feature, self._grade[rows], known)
-            self.values[name][position, rows] = feature
-            if position < MOST_FEATURES_OF_A_COLUMN:
-                totals = self._totals[name][position]
-                totals[rows] = totals[before] + feature
+        name, start = variable.name, self.layout.places[links.rows[0]]
+        if name not in self:
+            self._values[name] = np.zeros((len(x), self.layout.rows + 1), np.float32)
+            self._means_so_far[name] = np.zeros_like(self._values[name][:MOST_FEATURES_OF_A_COLUMN])
+        here = slice(start, start + len(known))
+        values, means = self._values[name][:, here], self._means_so_far[name]
+        values[:] = x
+        for feature in values[: self._amounts[name] * (variable.open >= 0)]:
+            feature[:] = standardised(feature, self._grade[links.rows], known)
+        before = means.take(links.places("lag"), axis=1)
+        means[:, here] = before + (values[: len(means)] - before) / self._rows_so_far[here]
+
+    def at(self, name: str, rows: np.ndarray, features: int | slice = slice(None)) -> np.ndarray:
+        return self._values[name][features].take(self.layout.places.take(rows), axis=-1)
 
     def terms(self, name: str, kinds: Sequence[str]) -> list[Term]:
         if self.layout.series_count == 1:
             kinds = [kind for kind in kinds if kind not in OTHER_SERIES]
-        return [Term(kind, name, k) for kind in kinds for k in range(len(self._totals[name]))]
+        return [Term(kind, name, k) for kind in kinds for k in range(len(self._means_so_far[name]))]
 
     def own_terms(self, name: str) -> list[Term]:
         """A column's whole past if it has few features, and otherwise its last values."""
-        width = len(self.values[name])
+        width = len(self._values[name])
         if width <= FEW_FEATURES:
             return self.terms(name, (*EARLIER, *OTHER_SERIES))
         kinds = ("lag", "other")[: self.layout.series_count]
         return [Term(kind, name, k) for kind in kinds for k in range(width)]
 
     def path_terms(self) -> list[Term]:
-        return [Term(kind) for kind in self._path]
+        return [Term(kind) for kind, values in self._path.items() if values.any()]
 
-    def matrix(self, terms: Sequence[Term], rows: np.ndarray) -> np.ndarray:
-        x = np.zeros((len(terms), len(rows)), np.float32)
-        links: dict[str, np.ndarray] = {}
-        counts: dict[str, np.ndarray] = {}
+    def matrix(self, terms: Sequence[Term], links: Links) -> np.ndarray:
+        x = np.zeros((len(terms), len(links.rows)), np.float32)
         for out, term in zip(x, terms, strict=True):
             if not term.column:
-                out[:] = self._path[term.kind].take(rows)
-            elif term.column in self.values:
-                if term.kind not in links:
-                    links[term.kind] = self._links[term.kind].take(rows)
-                at = links[term.kind]
-                if term.kind in ("past", "other past", "mean", SWING):
-                    if term.kind not in counts:
-                        counts[term.kind] = self._rows_so_far.take(at)
-                    self._totals[term.column][term.feature].take(at, out=out, mode="wrap")
-                    out /= counts[term.kind]
-                    if term.kind == SWING:
-                        out[:] = (self.values[term.column][term.feature].take(rows) - out).round(4)
-                else:
-                    self.values[term.column][term.feature].take(at, out=out, mode="wrap")
+                out[:] = self._path[term.kind].take(links.rows)
+            elif term.column in self:
+                values = self._values[term.column][term.feature]
+                read = values
+                if term.kind in AVERAGED_UP_TO:
+                    read = self._means_so_far[term.column][term.feature]
+                read.take(links.places(AVERAGED_UP_TO.get(term.kind, term.kind)), None, out, "wrap")
+                if term.kind == SWING:
+                    out[:] = (values.take(links.places("now")) - out).round(4)
         return x
 
     @cached_property
     def _rows_so_far(self) -> np.ndarray:
-        return (self.layout.tracks.position + 1).astype(np.float32)
-
-    @cached_property
-    def _links(self) -> dict[str, np.ndarray]:
-        """Where a row is lacking, the nearest one stands in."""
-        layout, own = self.layout, np.arange(self.layout.rows)
-        tracks, previous = layout.tracks, layout.paths.before
-        other = np.where(layout.series[previous] != layout.series, previous, NONE)
-
-        def one_back(rows: np.ndarray) -> np.ndarray:
-            further = tracks.before[rows]
-            return np.where((rows == NONE) | (further == NONE), rows, further)
-
-        return {
-            "lag": tracks.before,
-            "past": tracks.before,
-            "lag 2": one_back(tracks.before),
-            "first": np.where(tracks.before == NONE, NONE, tracks.first),
-            "other": other,
-            "other past": other,
-            "other lag": one_back(other),
-            "lead": np.where(tracks.after == NONE, own, tracks.after),
-            "mean": tracks.last,
-            SWING: tracks.last,
-        }
+        counts = np.empty(self.layout.rows, np.float32)
+        counts[self.layout.places[:-1]] = self.layout.tracks.position + 1
+        return counts
 
     @cached_property
     def _path(self) -> dict[str, np.ndarray]:
@@ -191,7 +169,7 @@ class History:
         began, goes_on = tracks.before != NONE, tracks.after != NONE
         moved = began & (self._school != self._school[tracks.before])
         repeats = began & (self._grade == self._grade[tracks.before]) & self._grade.any()
-        features = {
+        return {
             "new": ~began,
             "second": tracks.position == 1,
             "waves so far": np.log1p(tracks.position),
@@ -204,7 +182,6 @@ class History:
             "will repeat": goes_on & repeats[tracks.after],
             "ever repeats": tracks.spread(tracks.sums(repeats.astype(int))) > 0,
         }
-        return {kind: values for kind, values in features.items() if values.any()}
 
 
 def standardised(feature: np.ndarray, cells: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -127,6 +127,13 @@ class Layout:
         """The rows of each occasion, in time order."""
         return rows_by(self.occasion)
 
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each row's place when the occasions follow one another. NONE's place is NONE."""
+        places = np.full(self.rows + 1, NONE)
+        places[np.concatenate(list(self.occasions.values()))] = np.arange(self.rows)
+        return places
+
     def take(self, rows: np.ndarray) -> "Layout":
         return Layout(self.person[rows], self.wave[rows], self.series[rows], self.series_count)
 

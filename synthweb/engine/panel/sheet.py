@@ -7,42 +7,17 @@ import numpy as np
 
 from ..methods.features import Coding
 from ..plan.variables import MISSING, Frame, Variable
-from .history import History, PanelFeatures
-from .layout import NONE, Layout, rows_by
-
-LAGS = 6
-
-
-class EarlierRows:
-    """For some rows: the last few of the same series, the first, and the last of any series.
-
-    `rows` holds only those that are `used`, which enough people have.
-    """
-
-    def __init__(self, layout: Layout, rows: np.ndarray, minimum: int) -> None:
-        tracks, links = layout.tracks, [rows]
-        for _ in range(LAGS):
-            links.append(np.where(links[-1] == NONE, NONE, tracks.before[links[-1]]))
-        links.append(np.where(tracks.position[rows] > LAGS, tracks.first[rows], NONE))
-        if layout.series_count > 1:
-            links.append(layout.paths.before[rows])
-        every = np.array(links[1:])
-        self.used = np.count_nonzero(every != NONE, axis=1) >= minimum
-        self.rows = every[self.used]
-
-    def in_place(self, figures: np.ndarray) -> np.ndarray:
-        """A figure for each of `rows`, with NaN for those that are not used."""
-        every = np.full((len(self.used), *figures.shape[1:]), np.nan)
-        every[self.used] = figures
-        return every
+from .history import History, PanelFeatures, Term
+from .layout import Layout, rows_by
+from .links import EarlierRows, Links
 
 
 class Block:
     """Some of a sheet's rows, still sorted by group. It holds the columns that it has loaded."""
 
-    def __init__(self, whole: Frame, rows: np.ndarray, codings: Sequence[Coding], minimum: int):
-        self.rows = rows
-        self.frame = Frame(whole.groups.take(rows))
+    def __init__(self, whole: Frame, links: Links, codings: Sequence[Coding], minimum: int) -> None:
+        self.rows, self.links = links.rows, links
+        self.frame = Frame(whole.groups.take(self.rows))
         self.features = PanelFeatures(codings, self.frame.groups, minimum)
         self._whole = whole
         self._loaded: set[str] = set()
@@ -62,6 +37,10 @@ class Block:
         self.frame.states[name] = self._whole.states[source][rows]
         if source in self._whole.numbers:
             self.frame.numbers[name] = self._whole.numbers[source][rows]
+
+    def copy(self) -> Frame:
+        """A frame to draw into."""
+        return self.frame.only(self.frame.states)
 
     def hand_back(self, variable: Variable, drawn: Frame, rows: np.ndarray) -> None:
         """Write the marked rows of a column into the whole sheet."""
@@ -87,6 +66,7 @@ class Sheet:
         self._history = History(layout, frame.groups.index, grade, codings)
         self._unrecorded: list[Variable] = []
         self._earlier_rows: dict[int, EarlierRows] = {}
+        self._parts: dict[tuple[int, bytes], Block] = {}
         self._redrawn, self._codings, self._minimum = redrawn, codings, minimum
 
     @property
@@ -112,6 +92,18 @@ class Sheet:
     def waves(self) -> dict[int, Block]:
         return {key: self._block(rows) for key, rows in rows_by(self.layout.wave).items()}
 
+    def part(self, key: int, marked: np.ndarray) -> Block:
+        """Some of an occasion's rows. Most columns ask for the same ones."""
+        if marked.all():
+            return self.occasions[key]
+        if (which := (key, np.packbits(marked).tobytes())) not in self._parts:
+            self._parts[which] = self._block(self.occasions[key].rows[marked])
+        return self._parts[which]
+
+    def remember(self, terms: Sequence[Term], block: Block) -> None:
+        """Fill the block's history slot."""
+        block.features.set_history(self.history.matrix(terms, block.links))
+
     def earlier_rows(self, key: int) -> EarlierRows:
         if key not in self._earlier_rows:
             rows = self.layout.occasions[key]
@@ -135,7 +127,8 @@ class Sheet:
             block.forget(variable)
             block.load([variable])
             known = ~np.isnan(block.frame.number(variable.name))
-            self._history.record(variable, block.rows, block.features.column(variable.name), known)
+            x = block.features.column(variable.name)
+            self._history.record(variable, block.links, x, known)
 
     def _block(self, rows: np.ndarray) -> Block:
-        return Block(self.frame, rows, self._codings, self._minimum)
+        return Block(self.frame, Links(self.layout, rows), self._codings, self._minimum)

@@ -6,7 +6,9 @@ import numpy as np
 
 from ..methods.column import ColumnModel
 from ..methods.selection import spaced
+from ..plan.constraints import number_limits
 from ..plan.variables import MISSING, Frame, Variable
+from .agreement import SHORT_SCALE, Agreement, is_tradable
 from .changes import Carried, Steps, with_transitions
 from .fitting import Source
 from .history import LAG, OTHER_SERIES, Term
@@ -19,8 +21,8 @@ from .sheet import Block, Sheet
 NEWCOMERS, CONTINUING = 5, 2
 # Too few newcomers are modelled together with about this many others, without anyone's past.
 COMPANY = 500
-# A scale this short, or this seldom left, is drawn level by level to keep its rates of switching.
-SHORT_SCALE, MOSTLY_STAYS = 8, 0.5
+# A short scale, or one this seldom left, is drawn level by level to keep its rates of switching.
+MOSTLY_STAYS = 0.5
 
 
 class WaveByWave:
@@ -45,9 +47,12 @@ class WaveByWave:
         if variable.open < 0 and (sticky or len(variable.levels) <= SHORT_SCALE):
             variable = variable.changed(is_code=True)
         self._terms: list[Term] = []
-        self._persistence = None
+        self._agreement = self._persistence = None
         if remembers:
-            self._persistence = Persistence(sheet, self._plan, variable, self._minimum)
+            if is_tradable(variable):
+                self._agreement = Agreement(source, self._plan, variable)
+            if variable.open >= 0 and not self._course.clock:
+                self._persistence = Persistence(source, variable)
             own = sheet.history.own_terms(name)
             self._terms = source.choose_terms(variable, np.arange(sheet.frame.rows), own)
 
@@ -62,8 +67,8 @@ class WaveByWave:
             if new.sum() < NEWCOMERS * self._minimum:
                 self._in_company.add(key)
             if new.any() or not self._newcomers:
-                rows = self._prepare_newcomers(sheet, key, block, new)
-                self._newcomers[key] = source.fit(block, variable, rows, rng)
+                part = self._with_newcomers(sheet, key, new, key in self._in_company)
+                self._newcomers[key] = source.fit(part, variable, _everyone(part), rng)
 
     def _fit_continuing(
         self, key: int, block: Block, variable: Variable, rows: np.ndarray, rng: np.random.Generator
@@ -71,7 +76,7 @@ class WaveByWave:
         source = self._source
         model: ColumnModel | Carried | None = Carried.fit(self._plan, variable, block.frame, rows)
         if model is None:
-            self._remember(source.sheet, block)
+            source.sheet.remember(self._terms, block)
             if self._course.clock:
                 self._steps[key] = Steps(source, block, variable, rows, rng)
             if not self._course.clock or len(variable.levels) > 1:
@@ -80,42 +85,77 @@ class WaveByWave:
 
     def draw(self, sheet: Sheet, rng: np.random.Generator) -> None:
         variable, anchors = self._variable, self._anchors(sheet)
-        earlier = self._source.earlier(variable)
+        if self._agreement:
+            self._agreement.start_file()
         for key, block in sheet.occasions.items():
-            block.load(earlier)
+            block.load(self._source.earlier(variable))
             new, continuing, repeated = self._parts(sheet, block, anchors)
-            if repeated.any():
-                same = Frame(block.frame.groups)
-                same.put(variable, slice(None), block.frame.states[LAG], block.frame.number(LAG))
-                block.hand_back(variable, same, repeated)
             if not self._continuing:
                 new, continuing = new | continuing, continuing & False
+            block.fetch(variable.name, variable.name, block.rows)
+            drawn = block.copy()
+            if repeated.any():
+                _put(drawn, variable, repeated, drawn, LAG, repeated)
             if new.any():
-                fitted, drawn = _nearest(self._newcomers, key), _copy(block.frame)
-                rows = self._prepare_newcomers(sheet, fitted, block, new)
-                self._newcomers[fitted].draw(drawn, block.features, rows, rng)
-                block.hand_back(variable, drawn, new)
+                self._begin(sheet, key, drawn, new, rng)
             if continuing.any():
-                block.fetch(variable.name, variable.name, block.rows)
-                block.hand_back(variable, self._carry_on(sheet, key, continuing, rng), continuing)
+                self._carry_on(sheet, key, drawn, continuing, rng)
+            # Values that were drawn as changes stay, and a few others must not make up for them.
+            tradable = new if self._by_changes(key) else new | continuing
+            if tradable.sum() > (new | continuing | repeated).sum() / 2:
+                self._restore(sheet, key, drawn, tradable, continuing, rng)
+            block.hand_back(variable, drawn, new | continuing | repeated)
             sheet.record(variable, [block])
 
+    def _begin(
+        self, sheet: Sheet, key: int, drawn: Frame, new: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        fitted = _nearest(self._newcomers, key)
+        part = self._with_newcomers(sheet, key, new, fitted in self._in_company)
+        part.load(self._source.earlier(self._variable))
+        theirs = part.copy()
+        self._newcomers[fitted].draw(theirs, part.features, _everyone(part), rng)
+        places = np.searchsorted(part.rows, sheet.occasions[key].rows[new])
+        _put(drawn, self._variable, new, theirs, self._variable.name, places)
+
     def _carry_on(
-        self, sheet: Sheet, key: int, rows: np.ndarray, rng: np.random.Generator
-    ) -> Frame:
+        self, sheet: Sheet, key: int, drawn: Frame, rows: np.ndarray, rng: np.random.Generator
+    ) -> None:
         block, fitted = sheet.occasions[key], _nearest(self._continuing, key)
-        model, drawn = self._continuing[fitted], _copy(block.frame)
+        model = self._continuing[fitted]
         if not isinstance(model, Carried):
-            self._remember(sheet, block)
+            sheet.remember(self._terms, block)
         if model:
             model.draw(drawn, block.features, rows, rng)
         else:
             drawn.put(self._variable, rows, np.array(self._variable.open), np.array(np.nan))
         if fitted in self._steps:
             self._steps[fitted].draw(drawn, block, rows, rng)
-        elif self._persistence and not isinstance(model, Carried):
-            self._persistence.restore(sheet, key, drawn, rows, rng)
-        return drawn
+
+    def _by_changes(self, key: int) -> bool:
+        fitted = _nearest(self._continuing, key) if self._continuing else key
+        return fitted in self._steps or isinstance(self._continuing.get(fitted), Carried)
+
+    def _restore(
+        self,
+        sheet: Sheet,
+        key: int,
+        drawn: Frame,
+        free: np.ndarray,
+        continuing: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
+        variable = self._variable
+        limits = variable.open >= 0 and number_limits(self._plan.constraints, drawn, variable)
+        # Another person's number could break this one's limits.
+        if limits and any((limit != limit[0]).any() for limit in limits):
+            return
+        if self._agreement:
+            self._agreement.restore(sheet, key, drawn, free, rng)
+        if self._persistence:
+            self._persistence.restore(
+                sheet, key, drawn, free & continuing if continuing.any() else free
+            )
 
     def _anchors(self, sheet: Sheet) -> np.ndarray:
         if self._remembers:
@@ -137,27 +177,27 @@ class WaveByWave:
             repeated = known & (sheet.layout.wave[anchors] == sheet.layout.wave[block.rows])
         return wanted & ~known, known & ~repeated, repeated
 
-    def _remember(self, sheet: Sheet, block: Block) -> None:
-        block.features.set_history(sheet.history.matrix(self._terms, block.rows))
-
-    def _prepare_newcomers(
-        self, sheet: Sheet, key: int, block: Block, new: np.ndarray
-    ) -> np.ndarray:
-        """Fill the history slot with what a newcomer can have, and mark the rows of their model."""
+    def _with_newcomers(self, sheet: Sheet, key: int, new: np.ndarray, in_company: bool) -> Block:
+        """The rows of the newcomers' model, with such history as a newcomer can have."""
+        if in_company:
+            new = new.copy()
+            new[spaced(len(new), COMPANY)] = True
         shared = () if self._course.by_wave else OTHER_SERIES
         terms = [t for t in self._terms if t.column != self._variable.name or t.kind in shared]
-        rows = new.copy()
-        if key in self._in_company:
-            rows[spaced(len(rows), COMPANY)] = True
-        x, at = np.zeros((len(terms), len(rows)), np.float32), np.flatnonzero(rows)
-        x[:, at] = sheet.history.matrix(terms, block.rows[at])
-        block.features.set_history(x)
-        return rows
+        part = sheet.part(key, new)
+        sheet.remember(terms, part)
+        return part
 
 
 def _nearest(models: Iterable[int], key: int) -> int:
     return min(models, key=lambda fitted: abs(fitted - key))
 
 
-def _copy(frame: Frame) -> Frame:
-    return frame.only(frame.states)
+def _everyone(block: Block) -> np.ndarray:
+    return np.ones(len(block.rows), bool)
+
+
+def _put(
+    drawn: Frame, variable: Variable, rows: np.ndarray, source: Frame, name: str, at: np.ndarray
+) -> None:
+    drawn.put(variable, rows, source.states[name][at], source.number(name)[at])
