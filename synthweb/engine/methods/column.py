@@ -19,7 +19,7 @@ from .crowded import LevelMeans, Outcome
 from .features import Features
 from .margin import Margin
 from .registry import METHODS
-from .selection import choose_features
+from .selection import FEW_FEATURES, choose_features
 from .subgroups import SubgroupMeans
 from .units import units_of
 from .usual import Usual, UsualOrOther
@@ -245,6 +245,8 @@ class ColumnModel:
         most = int(np.clip(len(rows) // units.per_term, 1, MOST_FEATURES))
         if len(self.features) <= most:
             return
+        if training.rough:
+            most = min(most, FEW_FEATURES)
         outputs = [states[rows] == level for level in self._telling_levels()]
         if variable.is_amount and not np.isnan(numbers[rows]).all():
             amount = np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))

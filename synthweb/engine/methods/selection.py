@@ -8,6 +8,7 @@ SAMPLE = 20_000
 COLLINEAR = 1e-4
 SPARE_CANDIDATES = 60
 # Beyond the first few, a feature must explain this share of the variance: a correlation of 0.02.
+# Chance adds up over several outputs, so the bar rises with the root of their number.
 FEW_FEATURES, SMALLEST_GAIN = 20, 0.0004
 
 
@@ -41,12 +42,13 @@ def select_forwards(
     # The rows of a Cholesky factor, pivoted on the best feature.
     unexplained, factor = gram.diagonal().copy(), np.zeros((places, len(candidates)))
     chosen: list[int] = []
+    bar = SMALLEST_GAIN * np.sqrt(cross.shape[1])
     for place in range(places):
         gain = np.where(unexplained > COLLINEAR, np.vecdot(cross, cross), -1)
         best = int(np.argmax(gain / np.maximum(unexplained, COLLINEAR)))
         if place < required:
             best = place
-        elif gain[best] < (SMALLEST_GAIN * unexplained[best] if place >= FEW_FEATURES else 0):
+        elif gain[best] < (bar * unexplained[best] if place >= FEW_FEATURES else 0):
             break
         chosen.append(best)
         if unexplained[best] > COLLINEAR:
