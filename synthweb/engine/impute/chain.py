@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..methods.column import ColumnModel, Training
+from ..methods.column import ColumnModel
+from ..methods.training import Training
 from ..plan.constraints import about
 from ..plan.plan import Plan
 from ..plan.summary import Trace

@@ -3,15 +3,14 @@
 from functools import partial
 
 import numpy as np
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
 
 from .donors import Partition, Sample, donor_method
 
 
 def grow_tree(sample: Sample, rng: np.random.Generator, features_tried: float = 1) -> Partition:
     """For a yes/no answer, least squares chooses the same splits as the Gini index."""
-    from sklearn import config_context
-    from sklearn.tree import DecisionTreeRegressor
-
     tree = DecisionTreeRegressor(
         min_samples_leaf=sample.cell_size,
         max_features=float(features_tried),

@@ -4,47 +4,27 @@ This is where the rules and the safety defaults are applied, whatever the method
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..plan.constraints import Limits, allowed_levels, number_limits
-from ..plan.plan import Plan
 from ..plan.variables import MISSING, Frame, Variable
-from ..spec import MethodName, Spec
+from ..spec import MethodName
 from .allowed import FREE
 from .contract import LevelModel, LevelTarget, NumberModel, NumberTarget, Options, Predictors
-from .crowded import LevelMeans, Outcome
+from .crowded import Outcome
 from .features import Features
+from .inputs import ColumnInputs
 from .margin import Margin
 from .registry import METHODS
-from .selection import FEW_FEATURES, choose_features
 from .subgroups import SubgroupMeans
+from .training import Training
 from .units import units_of
 from .usual import Usual, UsualOrOther
 
-MOST_FEATURES = 60
-MOST_LEVELS_TO_CHOOSE_BY = 8
 REDRAWS = 6
-
-
-@dataclass(frozen=True)
-class Training:
-    """Real rows to learn from. `frame` may be completed; `observed` never is.
-
-    `weights` turn each group's rows here into its people in the whole kernel. They are 1 but for
-    the control, which keeps the release's list of small groups.
-    """
-
-    spec: Spec
-    plan: Plan
-    frame: Frame
-    observed: Frame
-    features: Features
-    weights: np.ndarray
-    proper: bool
-    rough: bool = False
 
 
 class ColumnModel:
@@ -60,16 +40,12 @@ class ColumnModel:
         previous: "ColumnModel | None" = None,
     ) -> None:
         spec, frame = training.spec, training.frame
-        self.variable, self._names, self._proper = variable, predictors, training.proper
-        self._constraints, self._settings = training.plan.constraints, spec.column(variable.name)
+        self.variable, self._proper = variable, training.proper
+        self._constraints, settings = training.plan.constraints, spec.column(variable.name)
         self._levels: LevelModel | None = None
         self._number: NumberModel | None = None
         self._usual: Usual | None = None
         self._subgroups: SubgroupMeans | None = None
-        self._level_means: LevelMeans | None = None
-        asked = self._settings.predictors
-        self._asked = dict.fromkeys(name for name in predictors if asked is None or name in asked)
-        self.features, self._required = np.arange(0), 0
 
         units = units_of(frame.groups, variable.depth)
         earlier = frame.only(training.plan.before(variable))
@@ -77,6 +53,7 @@ class ColumnModel:
         states, rows = units.pick(frame.states[variable.name]), units.pick(rows)
         numbers = units.pick(frame.number(variable.name))
         self._counts = np.bincount(states[states != MISSING], minlength=len(variable.levels))
+        self._inputs: ColumnInputs = ColumnInputs(training, variable, predictors, self._counts)
         level_rows = np.flatnonzero(rows & (allowed.forced() == FREE) & allowed.permits(states))
         number_rows = np.flatnonzero(rows & (states == variable.open))
         minimum = spec.minimum_size
@@ -97,26 +74,30 @@ class ColumnModel:
 
         observed = units.pick(training.observed.states[variable.name]) != MISSING
         if previous and len(previous.features):
-            self.features, self._required = previous.features, previous._required
-            self._level_means = previous._level_means
+            self._inputs = previous._inputs
         else:
             previous = None
             modelled = level_rows if len(level_rows) > len(number_rows) else number_rows
-            self._choose(training, modelled, states, numbers)
-            seen = (each[observed[each]] for each in (level_rows, number_rows))
-            self._level_means = self._fit_level_means(training, states, numbers, *seen)
+            self._inputs.choose(training, modelled, states, numbers)
+            seen = level_rows[observed[level_rows]], number_rows[observed[number_rows]]
+            self._inputs.add_level_means(
+                training,
+                Outcome(seen[0], states[seen[0]]),
+                Outcome(seen[1], numbers[seen[1]]),
+                self._margin if variable.open >= 0 else None,
+            )
 
         def design(rows: np.ndarray) -> Predictors:
-            predictors = self._predictors(training.features, rows)
+            predictors = self._inputs.of(training.features, rows)
             if training.proper or variable.depth is not None:
                 return predictors
             return replace(predictors, later=training.features.means_after(variable.name))
 
-        name = self._settings.method or spec.method
+        name = settings.method or spec.method
         if training.proper:
-            name = self._settings.imputation_method or spec.imputation_method or name
+            name = settings.imputation_method or spec.imputation_method or name
         method = METHODS[name]
-        family = self._settings.family if name is MethodName.PARAMETRIC else None
+        family = settings.family if name is MethodName.PARAMETRIC else None
         options = Options(
             training.proper, spec.minimum_size, spec.leaf_size, family, training.rough
         )
@@ -126,14 +107,14 @@ class ColumnModel:
             target = LevelTarget(
                 values=states[level_rows],
                 observed=observed[level_rows],
-                people=self._people(training, taken, observed[level_rows]),
+                people=training.people(variable, taken.groups, observed[level_rows]),
                 numbers=np.full(len(variable.levels), np.nan)
                 if variable.is_code
                 else variable.numbers,
                 allowed=allowed.take(level_rows),
             )
             if variable.depth is None:
-                sources = [each for each in training.plan.variables if each.name in self._asked]
+                sources = [v for v in training.plan.variables if v.name in self._inputs.columns]
                 self._usual = Usual.find(variable, sources, frame, level_rows, spec.minimum_size)
             if self._usual:
                 usual = self._usual.levels(frame, level_rows)
@@ -148,7 +129,7 @@ class ColumnModel:
             number = NumberTarget(
                 values=self._margin.protect(numbers[number_rows]),
                 observed=observed[number_rows],
-                people=self._people(training, taken, observed[number_rows]),
+                people=training.people(variable, taken.groups, observed[number_rows]),
                 margin=self._margin,
             )
             self._number = method.fit_number(
@@ -159,6 +140,11 @@ class ColumnModel:
                 kinds = [each for each in training.plan.variables if each.name in used]
                 self._subgroups = SubgroupMeans(kinds, frame, number_rows, number, minimum)
 
+    @property
+    def features(self) -> np.ndarray:
+        """The positions of those that it uses."""
+        return self._inputs.positions
+
     def draw(
         self, known: Frame, features: Features, rows: np.ndarray, rng: np.random.Generator
     ) -> None:
@@ -166,7 +152,7 @@ class ColumnModel:
         variable = self.variable
         units = units_of(known.groups, variable.depth)
         wanted = units.pick(rows)
-        design = partial(self._predictors, features)
+        design = partial(self._inputs.of, features)
         allowed = units.allowed(allowed_levels(self._constraints, known, variable))
         states = allowed.forced().astype(np.int32)
         free = np.flatnonzero(wanted & (states == FREE))
@@ -202,7 +188,7 @@ class ColumnModel:
         limits: Limits | None,
         rng: np.random.Generator,
     ) -> np.ndarray:
-        taken = self._predictors(features, rows) if self._number else None
+        taken = self._inputs.of(features, rows) if self._number else None
 
         def draw() -> np.ndarray:
             if taken and self._number:
@@ -228,76 +214,3 @@ class ColumnModel:
             draws[outside] = draw()[outside]
             numbers = finish(draws)
         return np.clip(numbers, *limits)
-
-    def _choose(
-        self, training: Training, rows: np.ndarray, states: np.ndarray, numbers: np.ndarray
-    ) -> None:
-        """The weight and any predictors that the steward named are never selected away."""
-        features, variable = training.features, self.variable
-        asked, names = self._settings.predictors, self._asked
-        required = [
-            name for name in self._names if name == training.spec.weight or name in (asked or ())
-        ]
-        first = features.positions(required)
-        self.features = np.append(first, features.positions(n for n in names if n not in required))
-        self._required = len(first)
-        units = units_of(training.frame.groups, variable.depth)
-        most = int(np.clip(len(rows) // units.per_term, 1, MOST_FEATURES))
-        if len(self.features) <= most:
-            return
-        if training.rough:
-            most = min(most, FEW_FEATURES)
-        outputs = [states[rows] == level for level in self._telling_levels()]
-        if variable.is_amount and not np.isnan(numbers[rows]).all():
-            amount = np.nan_to_num(numbers[rows] - np.nanmean(numbers[rows]))
-            outputs = [*outputs, amount, amount] if len(self._counts) > 1 else [amount]
-        y = np.array(outputs, float)
-        if variable.depth is None:
-            chosen = features.strongest(self.features, rows, y, most, self._required)
-        else:
-            x = self._predictors(features, rows).x[-1 - len(self.features) : -1]
-            chosen = choose_features(x, y, most, self._required)
-        self.features = self.features[chosen]
-
-    def _fit_level_means(
-        self,
-        training: Training,
-        states: np.ndarray,
-        numbers: np.ndarray,
-        level_rows: np.ndarray,
-        number_rows: np.ndarray,
-    ) -> LevelMeans | None:
-        crowded = {k: v for k, v in training.features.crowded.items() if k in self._asked}
-        if not crowded or self.variable.depth is not None:
-            return None
-        outcomes = [Outcome(level_rows, states[level_rows] == k) for k in self._telling_levels()]
-        if len(number_rows):
-            protected = self._margin.protect(numbers[number_rows])
-            outcomes.append(Outcome(number_rows, self._margin.scores(protected)))
-        return LevelMeans(crowded, outcomes, training.spec.minimum_size)
-
-    def _telling_levels(self) -> np.ndarray:
-        """The commonest levels. Of two, one says it all."""
-        commonest = np.argsort(-self._counts, kind="stable")
-        return commonest[: 1 if len(commonest) < 3 else MOST_LEVELS_TO_CHOOSE_BY]
-
-    def _predictors(self, features: Features, rows: np.ndarray) -> Predictors:
-        asked = features.asked_terms(self._settings, self._names)
-        if self._level_means:
-            asked = np.concatenate([asked, *self._level_means.features(features.crowded)])
-        of_rows = partial(features.predictors, self.features, self._required, asked)
-        return units_of(features.groups, self.variable.depth).predictors(of_rows, rows)
-
-    def _people(self, training: Training, taken: Predictors, observed: np.ndarray) -> np.ndarray:
-        """Each group's people with an observed value."""
-        counts = taken.groups.sums(observed)
-        if self.variable.depth is None:
-            counts = np.round(counts * training.weights)
-        if not training.proper:
-            return counts
-        # Imputed values stay confidential and a small group's are not used, so it may inform its
-        # own. A large group with few observed values must not spread those over everyone.
-        minimum = training.spec.minimum_size
-        if self.variable.depth is not None:
-            return np.maximum(counts, minimum)
-        return np.where(training.frame.groups.sizes * training.weights < minimum, minimum, counts)

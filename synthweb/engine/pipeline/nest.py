@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ..impute import impute
-from ..methods.column import Training
 from ..methods.features import Coding, Features
+from ..methods.training import Training
 from ..plan.coarsening import coarsen
 from ..plan.summary import Event, NestLog
 from ..plan.variables import Frame, Variable

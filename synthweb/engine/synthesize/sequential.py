@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..methods.column import ColumnModel, Training
+from ..methods.column import ColumnModel
 from ..methods.features import Features
+from ..methods.training import Training
 from ..plan.summary import Event
 from ..plan.variables import Frame, Variable
 
