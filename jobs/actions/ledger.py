@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Model, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 
 from synthweb.accounts.models import User
 from synthweb.engine.errors import Problem
@@ -12,7 +12,7 @@ from synthweb.engine.privacy.accounting import LEDGER_DELTA, epsilon_for, rho_fo
 from synthweb.engine.spec.privacy import Privacy
 
 from .. import permissions
-from ..models import Allowance, Budget, Population, Project, Run, Spend
+from ..models import Allowance, Budget, Dataset, Population, Project, Query, Run, Spend
 from ..states import Refused
 from . import audit
 
@@ -92,23 +92,38 @@ def shortfall(population: Population, rho: float) -> str:
 
 
 @transaction.atomic
-def debit(*, actor: User, population: Population, kind: str, rho: float, subject: Model) -> None:
+def debit(
+    *, actor: User, population: Population, kind: str, rho: float, subject: Run | Query
+) -> None:
     """Call it in the transaction that queues the work. Nothing is ever refunded.
 
-    The population's lock comes after the dataset's.
+    Every other population whose people went into the real data pays in full too. Their locks come
+    after the dataset's.
     """
-    population.locked()
-    own = researcher_balance(population, actor)
-    if kind != Spend.Kind.RUN and not own.covers(rho):
-        raise Refused(
-            f"Your allowance has room for an epsilon of {own.left:g}, and this needs "
-            f"{epsilon_for(rho, LEDGER_DELTA):.3g}. Ask for less, or ask the agency for more."
+    run = subject if isinstance(subject, Run) else Run.objects.get(review__release=subject.release)
+    for payer in sorted({population, *_populations_in(run.dataset)}, key=lambda each: each.pk):
+        payer.locked()
+        own = researcher_balance(payer, actor)
+        if kind != Spend.Kind.RUN and not own.covers(rho):
+            raise Refused(
+                f"Your allowance has room for an epsilon of {own.left:g}, and this needs "
+                f"{epsilon_for(rho, LEDGER_DELTA):.3g}. Ask for less, or ask the agency for more."
+            )
+        if kind == Spend.Kind.INFORMAL and not Budget.of(payer).allows_informal:
+            raise Refused("The agency gives only formally private answers about these people.")
+        if reason := shortfall(payer, rho):
+            raise Refused(reason)
+        payer.spends.create(
+            user=actor, kind=kind, rho=rho, subject=str(subject), subject_id=subject.pk
         )
-    if reason := shortfall(population, rho):
-        raise Refused(reason)
-    population.spends.create(
-        user=actor, kind=kind, rho=rho, subject=str(subject), subject_id=subject.pk
-    )
+
+
+def _populations_in(dataset: Dataset) -> set[Population]:
+    """Its own, and those of every dataset that it was built from, however indirectly."""
+    found = [dataset]
+    for built in found:
+        found += [source for source in built.sources.all() if source not in found]
+    return {each.population for each in found}
 
 
 def run_problems(population: Population, privacy: Privacy | None) -> list[Problem]:

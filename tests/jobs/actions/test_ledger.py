@@ -6,9 +6,10 @@ from django.db import DatabaseError, connection, transaction
 
 from jobs.actions import ledger
 from jobs.actions.retention import destroy_dataset
-from jobs.models import Blob, Job, Query, Spend
+from jobs.models import Blob, Job, Population, Query, Spend
 from jobs.states import Refused
 from synthweb.engine.privacy.accounting import epsilon_for, rho_for
+from synthweb.engine.spec.privacy import Privacy
 from tests.support.factories import make_dataset, make_member, make_run
 from tests.support.portal import admit, analyse, answered, ask
 from tests.support.releases import approve_run
@@ -112,6 +113,26 @@ def test_an_allowance_is_a_persons_own_and_can_be_raised(steward, researcher, an
     ledger.set_allowance(actor=steward, population=population, user=researcher, epsilon=2)
     ask(researcher, analysis, kind="estimate")
     assert ledger.researcher_balance(population, researcher).checks_left == 1
+
+
+def test_every_population_that_went_into_the_data_pays(
+    project, steward, researcher, dataset, analysis
+):
+    others = Population.objects.create(project=project, name="Others")
+    stacked = make_dataset(project, steward)
+    stacked.sources.add(make_dataset(project, steward, population=others))
+    dataset.sources.add(stacked)
+    ledger.set_budget(
+        actor=steward, population=others, epsilon=1, researcher_epsilon=4, allows_informal=False
+    )
+
+    ask(researcher, analysis)
+    privacy = Privacy(method="mst", epsilon=1, domain={"grade": [3, 4]})
+    with pytest.raises(Refused, match="budget of “Others” has room for an epsilon of 0,"):
+        ledger.debit_run(actor=steward, run=dataset.runs.get(), privacy=privacy)
+
+    for population in (dataset.population, others):
+        assert ledger.population_balance(population).spent == pytest.approx(1)
 
 
 def test_a_failed_check_says_nothing_and_is_retried_free(
