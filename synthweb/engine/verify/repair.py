@@ -53,9 +53,8 @@ def _likeness(plan: Plan, frame: Frame, attempt: int) -> np.ndarray:
     for variable in plan.variables:
         fixed = variable.redrawn is not None or variable.depth is not None
         if fixed and variable.name in ruled and attempt < ATTEMPTS - 2:
-            cells = renumber(cells * (len(variable.levels) + 1) + frame.states[variable.name] + 1)[
-                1
-            ]
+            crossed = cells * (len(variable.levels) + 1) + frame.states[variable.name] + 1
+            _, cells = renumber(crossed)
     return cells
 
 
@@ -64,9 +63,8 @@ def _donors(cells: np.ndarray, broken: np.ndarray, rng: np.random.Generator) -> 
     sound = np.flatnonzero(~broken)
     sound = sound[np.argsort(cells[sound], kind="stable")]
     sizes = np.bincount(cells[sound], minlength=cells.max() + 1)
-    picks = (np.cumsum(sizes) - sizes)[cells] + (rng.random(len(cells)) * sizes[cells]).astype(
-        np.intp
-    )
+    within = (rng.random(len(cells)) * sizes[cells]).astype(np.intp)
+    picks = (np.cumsum(sizes) - sizes)[cells] + within
     return np.where(
         sizes[cells] > 0, sound[np.minimum(picks, len(sound) - 1)], np.arange(len(cells))
     )
