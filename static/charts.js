@@ -16,6 +16,13 @@
     return library;
   }
 
+  // Plotly does not draw again for paper, which would cut a wide chart off.
+  function letShrink(plot) {
+    for (const svg of plot.querySelectorAll(".main-svg")) {
+      svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+    }
+  }
+
   async function draw(plot) {
     const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
     plot.dataset.state = "loading";
@@ -24,6 +31,8 @@
       // Labels are measured once, so the font must have arrived.
       await Promise.all([loadLibrary(plot.dataset.library), document.fonts.ready]);
       await Plotly.newPlot(plot, data, layout, config);
+      plot.on("plotly_afterplot", () => letShrink(plot));
+      letShrink(plot);
       plot.dataset.state = "drawn";
     } catch {
       plot.hidden = true;

@@ -1,19 +1,28 @@
 """Every page that the URLs have, against axe-core, by keyboard, at 200% zoom and on paper."""
 
+import base64
 import os
+import time
 from types import SimpleNamespace
 
 import pytest
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.totp import TOTP
+from django.urls import reverse
+from playwright.sync_api import expect
 
 from jobs.actions.jobs import cancel_job
 from jobs.actions.runs import start_run
 from tests.access.world import make_world
 from tests.support import factories
 from tests.support.browser import (
+    check_accessible,
     faults_of,
+    follow,
     lost_on_paper,
     out_of_reach,
     overflow,
+    press,
     settle,
     violations,
 )
@@ -104,14 +113,62 @@ def test_the_pages_that_differ_for_other_runs(inspect, project, steward, make_ru
     assert not (faults := inspect(world, visits, make_run.__name__)), faults
 
 
+def test_the_pages_that_only_a_form_leads_to(live_server, new_page, project, steward):
+    page = new_page(live_server.url)
+
+    def sign_in():
+        page.goto(reverse("account_login"))
+        page.get_by_label("Email").fill(steward.email)
+        page.get_by_label("Password").fill(factories.PASSWORD)
+        press(page, "Sign in")
+
+    def check(heading):
+        expect(page.get_by_role("heading", level=1)).to_have_text(heading)
+        check_accessible(page)
+
+    sign_in()
+    page.get_by_role("link", name="People").click()
+    page.get_by_label("Email").fill("ada@example.edu")
+    page.get_by_role("radio", name="Researcher").check()
+    press(page, "Add to the project")
+    check("Send this invitation")
+    page.goto("/no-such-page/")
+    check("There is no such page")
+
+    page.goto(reverse("mfa_activate_totp"))
+    page.get_by_label("Password").fill(factories.PASSWORD)
+    press(page, "Confirm")
+    check("Set up an authenticator app")
+    totp = TOTP(base64.b32decode(page.locator("#secret").inner_text()), 6, SHA1(), 30)
+    page.locator("[name=code]").fill(totp.generate(time.time()).decode())
+    press(page, "Turn it on")
+    check("Your recovery codes")
+    follow(page, "Replace")
+    check("Replace your recovery codes")
+    page.goto(reverse("mfa_deactivate_totp"))
+    check("Turn off your authenticator app")
+    page.context.clear_cookies()
+    sign_in()
+    check("Enter your code")
+
+
 def test_the_checks_can_fail(page_for, steward):
     page = page_for(steward)
     page.set_content(
         "<main><input><div style='width: 900px; overflow: auto'>"
-        "<p style='width: 2000px; cursor: pointer'>Wide</p></div></main>"
+        "<p style='width: 2000px; cursor: pointer'>Wide</p></div>"
+        "<style>@media print { li { display: none } }</style><li>Lost</li>"
+        "<button style='outline: none'>Go</button></main>"
     )
 
     assert any(line.startswith("label:") for line in violations(page))
-    assert out_of_reach(page)
-    assert overflow(page)
-    assert lost_on_paper(page)
+    found = "\n".join([*out_of_reach(page), *overflow(page), *lost_on_paper(page)])
+    for fault in (
+        "cannot use",
+        "Focus does not",
+        "zoom the page",
+        "paper the page",
+        "cut off",
+        "missing",
+    ):
+        assert fault in found

@@ -20,8 +20,12 @@ def test_a_menu_redraws_the_charts_and_puts_no_value_in_the_address(
 ):
     page = page_for(steward)
     page.goto(reverse("utility", args=[finished_run.pk]) + "?section=distributions")
+    page.get_by_label("Column, worst first").focus()
     page.get_by_label("Column, worst first").select_option(label="math_score")
     expect(page.locator("figcaption strong")).to_have_text(["“math_score”"])
+    expect(page.locator("#menu-column [selected]")).to_have_text("math_score")
+    expect(page.get_by_label("Column, worst first")).to_be_focused()
+    settle(page)
     page.get_by_label("Broken down by").select_option(label="gender")
     expect(page.locator("figcaption strong").first).to_contain_text("where “gender” is")
     settle(page)

@@ -8,13 +8,29 @@ WINDOW = {"width": 1280, "height": 800}
 # A4 within its margins.
 PAPER = {"width": 718, "height": 1047}
 WCAG_21_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
-CUT_OFF = """(nodes) => nodes
-  .filter((node) => ["auto", "scroll"].includes(getComputedStyle(node).overflowX))
-  .filter((node) => node.checkVisibility() && !node.matches("textarea, select"))
+# Whatever hides some of its content, given the kinds of overflow that count as hiding.
+CUT_OFF = """(kinds) => [...document.querySelectorAll("main *:not(.plot *)")]
+  .filter((node) => kinds.includes(getComputedStyle(node).overflowX) && node.checkVisibility())
+  .filter((node) => !node.matches("input, textarea, select, progress, svg, .visually-hidden"))
   .filter((node) => node.scrollWidth > node.clientWidth + 1
-    || node.scrollHeight > node.clientHeight + 1)
+    || (node.scrollHeight > node.clientHeight + 1 && !node.matches(".plot")))
   .map((node) => node.cloneNode().outerHTML)"""
-
+TOO_WIDE = "document.documentElement.scrollWidth - innerWidth"
+CONTENT = "main :is(p, li, dd, td, span, select, .plot):not(nav *, .button *, .plot *)"
+SHOWN = "(nodes) => nodes.map((node) => node.checkVisibility() && node.cloneNode().outerHTML)"
+CONTROLS = ":is(a[href], button, summary, input, select, textarea):not(:disabled, .plot *)"
+FOCUS_HIDDEN = """(nodes) => nodes
+  .filter((node) => node.checkVisibility())
+  .filter((node) => {
+    node.focus({ focusVisible: true });
+    const { x, y, width, height } = node.getClientRects()[0];
+    const uncovered = [0.05, 0.5, 0.95]
+      .map((share) => document.elementFromPoint(x + share * width, y + height / 2))
+      .some((onTop) => !onTop || node.contains(onTop));
+    const outlined = getComputedStyle(node).outlineStyle !== "none";
+    return !(node === document.activeElement && node.tabIndex === 0 && outlined && uncovered);
+  })
+  .map((node) => node.cloneNode().outerHTML)"""
 MOUSE_ONLY = """() => [...document.querySelectorAll("main *:not(.plot *)")]
   .filter((node) => getComputedStyle(node).cursor === "pointer" && node.checkVisibility())
   .filter((node) => !(node.closest("a[href], button, summary, input")?.tabIndex >= 0))
@@ -89,24 +105,37 @@ def check_accessible(page):
 
 
 def overflow(page):
-    """What sticks out sideways at 200% zoom, which halves the window. Tables scroll in place."""
+    """What sticks out or is clipped at 200% zoom, which halves the window. Tables may scroll."""
     page.set_viewport_size({side: pixels // 2 for side, pixels in WINDOW.items()})
-    extra = page.evaluate("document.documentElement.scrollWidth - innerWidth")
+    faults = _beyond_the_edge(page, ["hidden"])
     page.set_viewport_size(WINDOW)
-    return [f"At 200% zoom the page is {extra} pixels too wide."] * (extra > 0)
+    return [f"At 200% zoom {fault}" for fault in faults]
 
 
 def out_of_reach(page):
-    """What a mouse can use and a keyboard cannot."""
-    return [f"A keyboard cannot use {html}" for html in page.evaluate(MOUSE_ONLY)]
+    """What a mouse can use and a keyboard cannot, and controls whose focus cannot be seen."""
+    page.keyboard.press("Shift")
+    unusable = [f"A keyboard cannot use {html}" for html in page.evaluate(MOUSE_ONLY)]
+    unseen = page.locator(CONTROLS).evaluate_all(FOCUS_HIDDEN)
+    return unusable + [f"Focus does not show on {html}" for html in unseen]
 
 
 def lost_on_paper(page):
-    """Paper has no use for the menus, and cannot scroll."""
+    """Paper cannot scroll, and must hold all that the screen does but the menus and buttons."""
+    content = page.locator(CONTENT)
+    on_screen = content.evaluate_all(SHOWN)
     page.emulate_media(media="print")
     page.set_viewport_size(PAPER)
-    cut = page.locator("main *").evaluate_all(CUT_OFF)
-    menus = page.locator(".sidebar:visible, .tabs:visible").count()
+    faults = _beyond_the_edge(page, ["auto", "scroll", "hidden"])
+    both = zip(on_screen, content.evaluate_all(SHOWN), strict=False)
+    faults += [f"this is missing: {html}" for html, printed in both if html and not printed]
+    faults += ["the menus show."] * page.locator(".sidebar:visible, .tabs:visible").count()
     page.emulate_media(media="screen")
     page.set_viewport_size(WINDOW)
-    return [f"On paper this is cut off: {html}" for html in cut] + ["Menus print."] * bool(menus)
+    return [f"On paper {fault}" for fault in faults]
+
+
+def _beyond_the_edge(page, hiding):
+    extra = page.evaluate(TOO_WIDE)
+    cut = [f"this is cut off: {html}" for html in page.evaluate(CUT_OFF, hiding)]
+    return cut + [f"the page is {extra} pixels too wide."] * (extra > 0)
