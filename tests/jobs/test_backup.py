@@ -4,15 +4,18 @@ import hashlib
 import io
 import json
 import zipfile
+from unittest import mock
 
 import pytest
 from django.apps import apps
 from django.core.management import call_command
+from django.db.migrations.loader import MigrationLoader
 
 from jobs.backup import BadBackup, restore, write_backup
 from jobs.backup.rows import REMADE
 from jobs.models import AuditEvent, Blob, Dataset
 from jobs.storage import open_file, remove_files
+from synthweb.accounts.models import Invitation
 from tests.access.world import make_world
 from tests.support.database import drop_triggers, sql
 from tests.support.marker import marked_kernel
@@ -92,6 +95,23 @@ def test_a_later_versions_backup_is_refused(later):
     write_backup(backup := io.BytesIO())
     with pytest.raises(BadBackup, match="later version"):
         restore(rewritten(backup, change))
+
+
+def test_a_backup_by_the_first_release_is_restored_and_brought_up_to_date(steward):
+    token = Invitation.issue(steward)
+    first = [("accounts", "0001_initial"), ("jobs", "0001_initial")]
+    graph = MigrationLoader(None).graph
+    then = [*first, *(node for node in graph.leaf_nodes() if node[0] not in dict(first))]
+    with (
+        mock.patch("jobs.backup.archive.apps", MigrationLoader(None).project_state(then).apps),
+        mock.patch.object(type(graph), "leaf_nodes", return_value=then),
+    ):
+        write_backup(backup := io.BytesIO())
+    call_command("flush", interactive=False)
+
+    restore(backup)
+    call_command("migrate", verbosity=0)
+    assert Invitation.find(token).user == steward
 
 
 def test_a_file_that_the_storage_has_lost_is_reported(dataset):
