@@ -73,6 +73,12 @@ class AnalysisForm(forms.Form):
             fields["categories"] = _ticks("Treat these predictors' numbers as categories", few)
         fields["weight"] = _menu("Weight", numbers, "None")
         fields["cluster"] = _menu("Cluster the errors by", list(codebook), "Nothing")
+        if self._groups:
+            fields[
+                "cluster"
+            ].help_text = (
+                f"People in one {self._groups[-1]} are alike. Errors that ignore it are too small."
+            )
         self._filters: list[dict[str, str]] = []
         for place in range(MOST_FILTERS):
             self._add_filter(place, codebook.get(chosen.get(f"column{place}", "")), codebook)
