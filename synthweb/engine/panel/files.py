@@ -16,7 +16,9 @@ def panel_table(
     frame, layout, spec = drawn.sheet.frame, drawn.sheet.layout, run.spec
     people = len(layout.entries)
     person = layout.paths.spread(rng.permutation(people))
-    order = layout.paths.order[np.argsort(person[layout.paths.order], kind="stable")]
+    starts = np.cumsum(sizes := np.bincount(person)) - sizes
+    order = np.empty(layout.rows, np.intp)
+    order[starts[person] + layout.paths.position] = np.arange(layout.rows)
     slots, sites = encoded.order[drawn.slots[order]], encoded.order[drawn.sites[order]]
     columns: list[Column] = []
     for name in plan.released:
@@ -28,6 +30,7 @@ def panel_table(
         elif name in spec.panel.keys:
             columns.append(run.real[name].take(slots))
         else:
-            states, numbers = frame.states[name][order], frame.number(name)[order]
+            states, numbers = frame.states[name].take(order), frame.numbers.get(name)
+            numbers = None if numbers is None else numbers.take(order)
             columns.append(plan.variable(name).decode(run.real[name], slice(None), states, numbers))
     return Table(columns), slots

@@ -43,8 +43,8 @@ class Term:
 
 
 class _Slot(Coding):
-    def __init__(self) -> None:
-        self.name, self.width = HISTORY, ROOM
+    def __init__(self, room: int) -> None:
+        self.name, self.width = HISTORY, room
 
     def write(self, frame: Frame, out: np.ndarray) -> None:
         """Its rows are written in place."""
@@ -53,8 +53,10 @@ class _Slot(Coding):
 class PanelFeatures(Features):
     """The columns' features, after a slot that holds the history of the column being drawn."""
 
-    def __init__(self, codings: Sequence[Coding], groups: Groups, minimum: int) -> None:
-        super().__init__([_Slot(), *codings], groups, minimum)
+    def __init__(
+        self, codings: Sequence[Coding], groups: Groups, minimum: int, room: int = ROOM
+    ) -> None:
+        super().__init__([_Slot(room), *codings], groups, minimum)
         self._slices[HISTORY] = self._slices[LAG] = slice(0, 0)
         self._judged: np.ndarray | None = None
 
@@ -131,11 +133,12 @@ class History:
             kinds = [kind for kind in kinds if kind not in OTHER_SERIES]
         return [Term(kind, name, k) for kind in kinds for k in range(len(self._means_so_far[name]))]
 
-    def own_terms(self, name: str) -> list[Term]:
-        """A column's whole past if it has few features, and otherwise its last values."""
+    def own_terms(self, name: str, by_wave: bool) -> list[Term]:
+        """A column's whole past if it has few features, and otherwise its last values. With
+        `by_wave`, the other series' past is much the same as its own."""
         width = len(self._values[name])
         if width <= FEW_FEATURES:
-            return self.terms(name, (*EARLIER, *OTHER_SERIES))
+            return self.terms(name, (*EARLIER, *OTHER_SERIES[: 1 if by_wave else None]))
         kinds = ("lag", "other")[: self.layout.series_count]
         return [Term(kind, name, k) for kind in kinds for k in range(width)]
 

@@ -143,10 +143,16 @@ class Layout:
         return self.paths.spread(counts[kind])
 
 
+def in_order(codes: np.ndarray) -> np.ndarray:
+    """A stable sort of codes from 0, which is far quicker on a narrow type."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+
+
 def rows_by(codes: np.ndarray) -> dict[int, np.ndarray]:
-    order = np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
-    values, starts = np.unique(codes[order], return_index=True)
-    return dict(zip(values.tolist(), np.split(order, starts[1:]), strict=False))
+    sizes = np.bincount(codes)
+    values = np.flatnonzero(sizes)
+    parts = np.split(in_order(codes), np.cumsum(sizes[values])[:-1])
+    return dict(zip(values.tolist(), parts, strict=False))
 
 
 def cells_of(parts: Sequence[np.ndarray]) -> np.ndarray:

@@ -65,7 +65,12 @@ class EarlierRows:
     def __init__(self, layout: Layout, rows: np.ndarray, minimum: int) -> None:
         tracks, links = layout.tracks, [rows]
         for _ in range(LAGS):
-            links.append(np.where(links[-1] == NONE, NONE, tracks.before[links[-1]]))
+            last = links[-1]
+            links.append(
+                np.where(last == NONE, NONE, tracks.before.take(last))
+                if last.max() > NONE
+                else last
+            )
         links.append(np.where(tracks.position[rows] > LAGS, tracks.first[rows], NONE))
         if layout.series_count > 1:
             links.append(layout.paths.before[rows])

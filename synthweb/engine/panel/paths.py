@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..methods.groups import Groups
-from .layout import NONE, Layout, cells_of, sizes_of
+from .layout import NONE, Layout, cells_of, in_order, sizes_of
 
 SWAP_ROUNDS = 16
 REDRAWS = 8
@@ -124,7 +124,7 @@ class Paths:
         offered = np.where(self._common[steps], offered, places.max() + 1)
         taking, taken = _pair(wanted, offered)
         others, spare = (
-            side[np.argsort(self._pool[side], kind="stable")]
+            side[in_order(self._pool[side])]
             for side in (np.delete(takers, taking), np.delete(steps, taken))
         )
 
@@ -202,7 +202,7 @@ def _pair(wanted: np.ndarray, offered: np.ndarray) -> tuple[np.ndarray, np.ndarr
     counts = [np.bincount(codes, minlength=size) for codes in (wanted, offered)]
     sides = []
     for codes, count in zip((wanted, offered), counts, strict=True):
-        order = np.argsort(codes, kind="stable")
+        order = in_order(codes)
         rank = np.arange(len(codes)) - (np.cumsum(count) - count)[codes[order]]
         sides.append(order[rank < np.minimum(*counts)[codes[order]]])
     return sides[0], sides[1]

@@ -1,13 +1,14 @@
 """One panel, real or synthetic, cut into the blocks of rows that its models work on."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..methods.features import Coding
+from ..methods.groups import Groups
 from ..plan.variables import MISSING, Frame, Variable
-from .history import History, PanelFeatures, Term
+from .history import ROOM, History, PanelFeatures, Term
 from .layout import Layout, rows_by
 from .links import EarlierRows, Links
 
@@ -15,10 +16,10 @@ from .links import EarlierRows, Links
 class Block:
     """Some of a sheet's rows, still sorted by group. It holds the columns that it has loaded."""
 
-    def __init__(self, whole: Frame, links: Links, codings: Sequence[Coding], minimum: int) -> None:
+    def __init__(self, whole: Frame, links: Links, features: Callable[[Groups], PanelFeatures]):
         self.rows, self.links = links.rows, links
         self.frame = Frame(whole.groups.take(self.rows))
-        self.features = PanelFeatures(codings, self.frame.groups, minimum)
+        self.features = features(self.frame.groups)
         self._whole = whole
         self._loaded: set[str] = set()
 
@@ -29,21 +30,23 @@ class Block:
                 self.features.update(variable, self.frame)
                 self._loaded.add(variable.name)
 
-    def forget(self, variable: Variable) -> None:
+    def reload(self, variable: Variable) -> None:
         self._loaded.discard(variable.name)
+        self.load([variable])
 
     def fetch(self, name: str, source: str, rows: np.ndarray) -> None:
         """Set the column `name` to the whole sheet's `source` in these rows."""
-        self.frame.states[name] = self._whole.states[source][rows]
+        self.frame.states[name] = self._whole.states[source].take(rows)
         if source in self._whole.numbers:
-            self.frame.numbers[name] = self._whole.numbers[source][rows]
+            self.frame.numbers[name] = self._whole.numbers[source].take(rows)
 
     def copy(self) -> Frame:
         """A frame to draw into."""
         return self.frame.only(self.frame.states)
 
-    def hand_back(self, variable: Variable, drawn: Frame, rows: np.ndarray) -> None:
+    def hand_back(self, variable: Variable, drawn: Frame, marked: np.ndarray) -> None:
         """Write the marked rows of a column into the whole sheet."""
+        rows = slice(None) if marked.all() else marked
         name, at = variable.name, self.rows[rows]
         self._whole.states[name][at] = drawn.states[name][rows]
         if name in self._whole.numbers:
@@ -67,6 +70,7 @@ class Sheet:
         self._unrecorded: list[Variable] = []
         self._earlier_rows: dict[int, EarlierRows] = {}
         self._parts: dict[tuple[int, bytes], Block] = {}
+        self._everyone = np.ones(frame.rows, bool)
         self._redrawn, self._codings, self._minimum = redrawn, codings, minimum
 
     @property
@@ -82,7 +86,8 @@ class Sheet:
 
     @cached_property
     def whole(self) -> Block:
-        return self._block(np.arange(self.frame.rows))
+        """Its models use no history."""
+        return self._block(np.arange(self.frame.rows), room=0)
 
     @cached_property
     def entries(self) -> Block:
@@ -111,7 +116,7 @@ class Sheet:
         return self._earlier_rows[key]
 
     def redrawn(self, variable: Variable) -> np.ndarray:
-        return np.ones(self.frame.rows, bool) if variable.redrawn is None else self._redrawn
+        return self._everyone if variable.redrawn is None else self._redrawn
 
     def make_room(self, variable: Variable) -> None:
         """Give a column arrays of its own to be drawn into, holding whatever is kept of it."""
@@ -124,11 +129,11 @@ class Sheet:
     def record(self, variable: Variable, blocks: Iterable[Block]) -> None:
         """Enter the occasions of a column that have just been drawn."""
         for block in blocks:
-            block.forget(variable)
-            block.load([variable])
+            block.reload(variable)
             known = ~np.isnan(block.frame.number(variable.name))
             x = block.features.column(variable.name)
             self._history.record(variable, block.links, x, known)
 
-    def _block(self, rows: np.ndarray) -> Block:
-        return Block(self.frame, Links(self.layout, rows), self._codings, self._minimum)
+    def _block(self, rows: np.ndarray, room: int = ROOM) -> Block:
+        features = partial(PanelFeatures, self._codings, minimum=self._minimum, room=room)
+        return Block(self.frame, Links(self.layout, rows), features)

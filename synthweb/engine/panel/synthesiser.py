@@ -12,7 +12,7 @@ from ..synthesize.weights import Recalibration
 from ..verify import repair
 from .columns import PanelColumn, fit_column, is_followed
 from .fitting import Source
-from .layout import Layout
+from .layout import Layout, in_order
 from .paths import Paths
 from .planning import PanelPlan
 from .sheet import Sheet
@@ -68,7 +68,7 @@ class PanelSynthesiser:
 
     def draw(self, rng: np.random.Generator, random: Streams) -> Drawn:
         real, dealt = self._real, self._paths.deal(rng)
-        slots = np.argsort(dealt.school, kind="stable")
+        slots = in_order(dealt.school)
         groups = replace(real.groups, index=dealt.school[slots])
         stays = groups.index == real.groups.index[slots]
         sites = np.where(stays, slots, np.searchsorted(real.groups.index, groups.index))

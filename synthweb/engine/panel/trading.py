@@ -7,9 +7,11 @@ from ..plan.variables import MISSING
 from .layout import cells_of
 
 MOST_ROUNDS = 12
+# Trading stops after two rounds that leave this share of the squared error.
+STALLED = 0.95
 # Among many rows, this number or this share are enough to choose from.
-TRADERS, SHARE_OF_TRADERS = 3_000, 1 / 10
-MOVERS, SHARE_OF_MOVERS = 200, 1 / 6
+TRADERS, SHARE_OF_TRADERS = 2_000, 1 / 20
+MOVERS, SHARE_OF_MOVERS = 200, 1 / 10
 # Rows are sorted by group, so partners this near are mostly in the same school.
 PARTNERS, NEAR = 4, 4
 # What a trade upsets can mostly be mended by the next ones, so it counts for this much.
@@ -112,14 +114,17 @@ class _Market:
 
     def run(self, rng: np.random.Generator) -> np.ndarray:
         states, sources = self._states, np.arange(len(self._states))
+        stalls = 0
         for _ in range(MOST_ROUNDS):
             pressing = _beyond_tolerance(self.error, self._step)
-            if not pressing.any():
+            if not pressing.any() or stalls > 1:
                 break
+            before = self.error[pressing] @ self.error[pressing]
             pairs = self._worthwhile(self._proposals(rng), pressing)
             cells, moves = self._changes(pairs)
             self.error -= np.bincount(cells.ravel(), moves.ravel(), len(self.error))
             states[pairs], sources[pairs] = states[pairs[::-1]], sources[pairs[::-1]]
+            stalls += self.error[pressing] @ self.error[pressing] > STALLED * before
         return sources
 
     def _proposals(self, rng: np.random.Generator) -> np.ndarray:

@@ -53,7 +53,7 @@ class WaveByWave:
                 self._agreement = Agreement(source, self._plan, variable)
             if variable.open >= 0 and not self._course.clock:
                 self._persistence = Persistence(source, variable)
-            own = sheet.history.own_terms(name)
+            own = sheet.history.own_terms(name, self._course.by_wave)
             self._terms = source.choose_terms(variable, np.arange(sheet.frame.rows), own)
 
         self._newcomers: dict[int, ColumnModel] = {}
@@ -167,14 +167,14 @@ class WaveByWave:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The block's newcomers, those who were there before, and those who only repeat a value
         from this wave. It is given their last values as LAG."""
-        anchors, wanted = anchors[block.rows], sheet.redrawn(self._variable)[block.rows]
+        anchors, wanted = anchors.take(block.rows), sheet.redrawn(self._variable).take(block.rows)
         block.fetch(LAG, self._variable.name, anchors)
-        block.frame.states[LAG][anchors == NONE] = MISSING
+        np.putmask(block.frame.states[LAG], anchors == NONE, MISSING)
         if self._course.clock:
             block.frame.numbers[LAG] += self._course.usual_steps(sheet.layout, block.rows, anchors)
         known, repeated = wanted & (anchors != NONE), np.zeros(len(anchors), bool)
         if self._course.once_a_wave:
-            repeated = known & (sheet.layout.wave[anchors] == sheet.layout.wave[block.rows])
+            repeated = known & (sheet.layout.wave.take(anchors) == sheet.layout.wave[block.rows[0]])
         return wanted & ~known, known & ~repeated, repeated
 
     def _with_newcomers(self, sheet: Sheet, key: int, new: np.ndarray, in_company: bool) -> Block:
