@@ -23,11 +23,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthweb.engine.evaluate import Report, evaluate_run
+from synthweb.engine.evaluate import Report
 from synthweb.engine.evaluate.checks import Status
 from synthweb.engine.evaluate.files import evaluate_tables
+from synthweb.engine.pipeline.execute import run_step
 from synthweb.engine.pipeline.local import run_locally
-from synthweb.engine.pipeline.run import Run
+from synthweb.engine.pipeline.run import REPORT, Run
 from synthweb.engine.pipeline.steps import Stage
 from synthweb.engine.read import read_table
 from synthweb.engine.spec import Spec, parse_spec
@@ -115,8 +116,8 @@ def count_failures(settings: dict[str, Any], runs: int, students: int, seed: int
     failed, checks = 0, Counter[str]()
     for number in range(seed, seed + runs):
         kernel = as_table(with_tiny_schools(simulate_state_file(students, number), number))
-        run = make_files(kernel, parse_spec(STUDENTS | settings), number)
-        report = evaluate_run(run, lambda done: None)
+        run = run_locally(kernel, parse_spec(STUDENTS | settings), number, skip=(Stage.PACKAGE,))
+        report = run.load(REPORT, Report)
         for check in (*report.risk.checks, *report.utility.checks):
             if check.status is not Status.PASS:
                 print(f"Seed {number}, {check.status}: {check.finding}", file=sys.stderr)
@@ -128,10 +129,11 @@ def count_failures(settings: dict[str, Any], runs: int, students: int, seed: int
 def time_evidence(kernel: Table, spec: Spec, seed: int) -> None:
     started = time.process_time()
     run = make_files(kernel, spec, seed)
-    made = time.process_time()
-    evaluate_run(run, lambda done: None)
-    seconds = time.process_time() - made
-    print(f"CPU seconds: {made - started:.2f} for the files and control, {seconds:.2f} to judge")
+    print(f"{time.process_time() - started:6.2f} CPU s  the files and the control")
+    for step in ("risk", "utility", "report"):
+        started = time.process_time()
+        run_step(step, run, lambda stage, done: None)
+        print(f"{time.process_time() - started:6.2f} CPU s  {step}")
 
 
 def main() -> None:
