@@ -81,7 +81,7 @@ def impute(
 
 
 def _share(marked: np.ndarray, among: np.ndarray) -> float:
-    return np.count_nonzero(marked & among) / max(np.count_nonzero(among), 1)
+    return float(np.count_nonzero(marked & among) / (np.count_nonzero(among) or 1))
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:
