@@ -66,7 +66,8 @@ def check_releasable(run: Run) -> None:
 def blockers(run: Run) -> list[str]:
     """A sentence for each thing that it takes a written override to approve despite."""
     compared = run.job.parameters.get("earlier", [])
-    others = run.dataset.population.releases.exclude(pk__in=compared).exclude(review__run=run)
+    releases = Release.about(run.dataset.populations())
+    others = releases.exclude(pk__in=compared).exclude(review__run=run)
     unchecked = [
         f"Release {number} is about the same people and was approved after this run began, so "
         "the two were not checked together. Running again checks them."

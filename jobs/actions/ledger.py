@@ -92,16 +92,13 @@ def shortfall(population: Population, rho: float) -> str:
 
 
 @transaction.atomic
-def debit(
-    *, actor: User, population: Population, kind: str, rho: float, subject: Run | Query
-) -> None:
+def debit(*, actor: User, dataset: Dataset, kind: str, rho: float, subject: Run | Query) -> None:
     """Call it in the transaction that queues the work. Nothing is ever refunded.
 
-    Every other population whose people went into the real data pays in full too. Their locks come
-    after the dataset's.
+    Each population whose people went into the dataset pays in full. Their locks come after the
+    dataset's.
     """
-    run = subject if isinstance(subject, Run) else Run.objects.get(review__release=subject.release)
-    for payer in sorted({population, *_populations_in(run.dataset)}, key=lambda each: each.pk):
+    for payer in dataset.populations():
         payer.locked()
         own = researcher_balance(payer, actor)
         if kind != Spend.Kind.RUN and not own.covers(rho):
@@ -118,28 +115,23 @@ def debit(
         )
 
 
-def _populations_in(dataset: Dataset) -> set[Population]:
-    """Its own, and those of every dataset that it was built from, however indirectly."""
-    found = [dataset]
-    for built in found:
-        found += [source for source in built.sources.all() if source not in found]
-    return {each.population for each in found}
-
-
-def run_problems(population: Population, privacy: Privacy | None) -> list[Problem]:
+def run_problems(dataset: Dataset, privacy: Privacy | None) -> list[Problem]:
+    if not privacy:
+        return []
     problems = []
-    if privacy and not privacy.confirmed:
+    if not privacy.confirmed:
         text = "Check the domain of each column, and confirm that it is public knowledge."
         problems.append(Problem(text, "privacy.confirmed"))
-    if privacy and (reason := shortfall(population, rho_for(privacy.epsilon, privacy.delta))):
-        problems.append(Problem(reason, "privacy.epsilon"))
+    for payer in dataset.populations():
+        if reason := shortfall(payer, rho_for(privacy.epsilon, privacy.delta)):
+            problems.append(Problem(reason, "privacy.epsilon"))
     return problems
 
 
 def debit_run(*, actor: User, run: Run, privacy: Privacy | None) -> None:
     if privacy:
-        rho, population = rho_for(privacy.epsilon, privacy.delta), run.dataset.population
-        debit(actor=actor, population=population, kind=Spend.Kind.RUN, rho=rho, subject=run)
+        rho = rho_for(privacy.epsilon, privacy.delta)
+        debit(actor=actor, dataset=run.dataset, kind=Spend.Kind.RUN, rho=rho, subject=run)
 
 
 @transaction.atomic

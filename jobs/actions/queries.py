@@ -24,7 +24,7 @@ from synthweb.engine.record import Record
 from synthweb.engine.wording import listed
 
 from .. import permissions, policies
-from ..models import Blob, Budget, Job, Query, Release, Run, Spend
+from ..models import Blob, Dataset, Job, Query, Release, Run, Spend
 from ..states import ACTIVE, Refused
 from ..storage import remove_files
 from ..work.names import ANSWER, KERNEL
@@ -67,16 +67,15 @@ def ask_check(*, actor: User, analysis: Query, check: Check) -> Query:
         raise Refused("Only an analysis that has its result can be checked.")
     check_answerable(check, question, result)
     run = Run.objects.filter(review__release=release).select_related("job").first()
-    if run:
-        run.dataset.locked()
-    population = release.population.locked()
+    for population in run.dataset.locked().populations() if run else [release.population]:
+        population.locked()
     query, is_new = _recorded(actor, release, Query.Kind.CHECK, check, analysis)
     if is_new or query.status == "failed":
         if run is None:
             raise Refused("The real data behind this release have been destroyed.")
         _check_comparable(question, run)
         if is_new:
-            _charge(actor, query, check, Budget.of(population))
+            _charge(actor, query, check, run.dataset)
         given = {
             "question": analysis.request,
             "result": analysis.stored_answer,
@@ -131,18 +130,16 @@ def _check_comparable(question: Question, run: Run) -> None:
         raise Refused(f"The codes of {listed(hidden)} are invented, so the real data lack them.")
 
 
-def _charge(actor: User, query: Query, check: Check, budget: Budget) -> None:
+def _charge(actor: User, query: Query, check: Check, dataset: Dataset) -> None:
     kind = Spend.Kind.VERIFICATION if check.is_verification else Spend.Kind.VALIDATION
     rho = rho_for(check.epsilon, LEDGER_DELTA)
     if not check.is_formal:
-        if not budget.allows_informal:
-            raise Refused("The agency gives only formally private answers about these people.")
         if actor.queries.filter(review=Query.Review.AWAITED).count() >= MOST_AWAITING_REVIEW:
             raise Refused(
                 f"{MOST_AWAITING_REVIEW} of your requests are waiting for review already."
             )
         kind, rho, query.review = Spend.Kind.INFORMAL, 0, Query.Review.AWAITED
-    ledger.debit(actor=actor, population=budget.population, kind=kind, rho=rho, subject=query)
+    ledger.debit(actor=actor, dataset=dataset, kind=kind, rho=rho, subject=query)
 
 
 @transaction.atomic

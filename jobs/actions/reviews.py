@@ -86,6 +86,7 @@ def approve(
         title=run.spec.package.title,
         design=run.summary.design.model_dump(mode="json"),
     )
+    release.also_about.set(set(run.dataset.populations()) - {run.dataset.population})
     release.blobs.link(package_files(run))
     if supersedes:
         supersede_release(actor=actor, release=supersedes, successor=release)

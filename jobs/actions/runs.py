@@ -15,7 +15,7 @@ from synthweb.engine.plan.preflight import Caution, preflight
 from synthweb.engine.spec import Spec
 
 from .. import gate, permissions, policies
-from ..models import Blob, Configuration, Dataset, Job, Run
+from ..models import Blob, Configuration, Dataset, Job, Release, Run
 from ..work.names import KERNEL, PROFILE
 from . import audit, ledger
 from .jobs import start_job
@@ -26,7 +26,7 @@ def problems_with(dataset: Dataset, spec: Spec) -> list[Problem]:
     from synthweb.engine.plan.problems import find_problems
 
     problems = find_problems(gate.spec_to_run(dataset, spec), dataset.profile, dataset.load_kernel)
-    return [*problems, *ledger.run_problems(dataset.population, spec.privacy)]
+    return [*problems, *ledger.run_problems(dataset, spec.privacy)]
 
 
 def cautions_about(dataset: Dataset, spec: Spec) -> list[Caution]:
@@ -50,7 +50,7 @@ def _enqueue(actor: User, configuration: Configuration, spec: Spec) -> Run:
     dataset = configuration.dataset.locked()
     policies.check_ready(dataset)
     inputs = {name: dataset.blobs[name] for name in (KERNEL, PROFILE)}
-    earlier = list(dataset.population.releases.select_related("review__run"))
+    earlier = list(Release.about(dataset.populations()).select_related("review__run"))
     for release in earlier:
         inputs |= gate.earlier_inputs(release)
     job = start_job(

@@ -47,6 +47,14 @@ class Dataset(Entity):
     def get_absolute_url(self) -> str:
         return reverse("dataset", args=[self.pk])
 
+    def populations(self) -> list[Population]:
+        """Its own and those of all that it was built from, in the order in which to lock them."""
+        found = [self]
+        for built in found:
+            sources = built.sources.select_related("population")
+            found += [source for source in sources if source not in found]
+        return sorted({each.population for each in found}, key=lambda each: each.pk)
+
     @property
     def blobs(self) -> Folder:
         return Folder(self.pk, self.pk)

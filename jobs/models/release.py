@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -16,6 +18,8 @@ class Release(Entity):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="releases")
     population = models.ForeignKey(Population, models.PROTECT, related_name="releases")
+    # The other populations whose people a recipe brought in.
+    also_about = models.ManyToManyField(Population, related_name="+")
     review = models.OneToOneField(Review, models.PROTECT, related_name="release")
     number = models.IntegerField()
     title = models.TextField()
@@ -34,6 +38,12 @@ class Release(Entity):
 
     def get_absolute_url(self) -> str:
         return reverse("release", args=[self.pk])
+
+    @classmethod
+    def about(cls, populations: Collection[Population]) -> models.QuerySet["Release"]:
+        """Every release that has people of any of these."""
+        joined = cls.objects.filter(also_about__in=populations)
+        return cls.objects.filter(models.Q(population__in=populations) | models.Q(pk__in=joined))
 
     @property
     def blobs(self) -> Folder:

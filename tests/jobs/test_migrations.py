@@ -4,14 +4,17 @@ import pytest
 from django.apps import apps
 
 from jobs.actions.jobs import resume_job
-from jobs.models import Run
+from jobs.models import Population, Run
 from synthweb.engine.evaluate.assess import UTILITY
 from synthweb.engine.evaluate.report import Report
 from synthweb.engine.pipeline.run import REPORT
-from tests.support.factories import make_run
+from tests.support.factories import make_dataset, make_run
 from tests.support.inline import run_jobs
+from tests.support.releases import approve_run
 
-migration = import_module("jobs.migrations.0002_measure_utility_again")
+
+def migration(name):
+    return import_module(f"jobs.migrations.{name}")
 
 
 @pytest.mark.parametrize("state", ["running", "cancelled"])
@@ -25,7 +28,7 @@ def test_a_run_that_stopped_before_its_report_finishes_with_the_same_one(steward
     job.state, job.resumable = state, True
     job.save()
 
-    migration.measure_utility_again(apps, None)
+    migration("0002_measure_utility_again").measure_utility_again(apps, None)
     if state == "cancelled":
         resume_job(actor=steward, job=job)
     run_jobs()
@@ -33,3 +36,13 @@ def test_a_run_that_stopped_before_its_report_finishes_with_the_same_one(steward
     assert Run.objects.get(job=job).is_finished
     assert job.blobs.load(REPORT, Report) == report
     assert not finished.steps.exclude(state="done").exists()
+
+
+def test_a_stored_release_joins_the_history_of_each_population_in_it(project, steward, dataset):
+    others = Population.objects.create(project=project, name="Others")
+    release = approve_run(make_run(dataset), steward)
+    dataset.sources.add(make_dataset(project, steward, population=others))
+
+    migration("0004_fill_also_about").fill_also_about(apps, None)
+
+    assert list(release.also_about.all()) == [others]

@@ -79,7 +79,8 @@ class PrivateSection(Section):
 
     @cached_property
     def balance(self) -> Balance:
-        return population_balance(self.dataset.population)
+        balances = map(population_balance, self.dataset.populations())
+        return min(balances, key=lambda balance: balance.left_rho)
 
     def rows(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for name in self._shown:
