@@ -30,6 +30,8 @@ def is_followed(variable: Variable, source: Source, derived: bool) -> bool:
 
 def fit_column(source: Source, variable: Variable, rng: np.random.Generator) -> PanelColumn:
     spec, course = source.spec, source.panel.courses[variable.name]
+    if len(variable.levels) == 1 and variable.open < 0:
+        return _Constant(variable)
     if variable.name not in source.sheet.history:
         return (_Once if course.fixed else _AllRows)(source, variable, rng)
     if course.depth is not None:
@@ -53,6 +55,14 @@ def _in_every_row(source: Source, variable: Variable) -> bool:
     return bool((states == states[source.sheet.layout.paths.first]).all())
 
 
+class _Constant:
+    def __init__(self, variable: Variable) -> None:
+        self._variable = variable
+
+    def draw(self, sheet: Sheet, rng: np.random.Generator) -> None:
+        sheet.frame.put(self._variable, slice(None), np.array(0), self._variable.numbers[0])
+
+
 class _OnBlock:
     def __init__(
         self,
@@ -70,13 +80,14 @@ class _OnBlock:
         self._model = source.fit(block, variable, rows, rng)
 
     def fill(self, sheet: Sheet, block: Block, rng: np.random.Generator) -> None:
-        if len(self._model.features):
+        if len(block.rows) == sheet.frame.rows and not len(self._model.features):
+            # Its rules alone decide it, so the features need not be worked out.
+            drawn = sheet.frame.only(variable.name for variable in self._earlier)
+        else:
             block.load(self._earlier)
             sheet.remember(self._terms, block)
-        else:
-            for variable in self._earlier:
-                block.fetch(variable.name, variable.name, block.rows)
-        rows, drawn = sheet.redrawn(self._variable)[block.rows], block.copy()
+            drawn = block.copy()
+        rows = sheet.redrawn(self._variable).take(block.rows)
         self._model.draw(drawn, block.features, rows, rng)
         block.hand_back(self._variable, drawn, rows)
 

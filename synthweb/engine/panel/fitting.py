@@ -24,7 +24,6 @@ from .history import (
     Term,
     telling,
 )
-from .links import Links
 from .planning import PanelPlan
 from .sheet import Block, Sheet
 
@@ -98,7 +97,7 @@ class Source:
 
         One choice serves every wave, so that what is weak in each but clear in all is not lost.
         """
-        history, whole = self.sheet.history, self.sheet.whole
+        history = self.sheet.history
         earlier = self.predictors(variable)
         followed = [name for name in earlier if name in history]
         candidates = history.path_terms()
@@ -107,15 +106,15 @@ class Source:
         for kind in (*LATER, *EARLIER, OTHER_SERIES[0]):
             candidates += [term for name in followed for term in history.terms(name, [kind])]
         candidates = candidates[:MOST_CANDIDATES]
-        rows = rows[spaced(len(rows), SAMPLE)]
-        whole.load(self.plan.variables)
-        whole.features.judge_on(rows[:0])
-        now = whole.features.sample(whole.features.positions(earlier), rows)
-        first, links = slice(MOST_FEATURES_OF_A_COLUMN), Links(self.sheet.layout, rows)
+        sample = self.sheet.part(rows[spaced(len(rows), SAMPLE)])
+        sample.load(self.plan.variables)
+        sample.features.judge_on(rows[:0])
+        now = sample.features.matrix(sample.features.positions(earlier))
+        first, links = slice(MOST_FEATURES_OF_A_COLUMN), sample.links
         if variable.name in history:
-            y = history.at(variable.name, rows, first)
+            y = history.at(variable.name, sample.rows, first)
         else:
-            y = whole.features.column(variable.name)[first, rows]
+            y = sample.features.column(variable.name)[first]
         given = np.vstack([now, history.matrix(own, links)])
         chosen = telling(given, history.matrix(candidates, links), y)
         return [*own[: ROOM - len(chosen)], *(candidates[position] for position in chosen)]

@@ -10,8 +10,9 @@ from ..methods.features import Coding, Features
 from ..methods.groups import Groups
 from ..methods.selection import choose_features, spaced
 from ..plan.variables import Frame, Variable
-from .layout import NONE, Layout
+from .layout import Layout
 from .links import Links
+from .path_features import PathFeatures
 
 # No column of a file can have these names.
 HISTORY, LAG = "\0history", "\0lag"
@@ -101,7 +102,8 @@ class History:
     def __init__(
         self, layout: Layout, school: np.ndarray, grade: np.ndarray, codings: Sequence[Coding]
     ) -> None:
-        self.layout, self._school, self._grade = layout, school, grade
+        self.layout, self._grade = layout, grade
+        self._paths = PathFeatures(layout, school, grade)
         self._amounts = {coding.name: coding.amounts for coding in codings}
         # Features by `Layout.places`, where an occasion is quick to write and read. The last
         # place, of zeros, is NONE's.
@@ -143,13 +145,13 @@ class History:
         return [Term(kind, name, k) for kind in kinds for k in range(width)]
 
     def path_terms(self) -> list[Term]:
-        return [Term(kind) for kind, values in self._path.items() if values.any()]
+        return [Term(kind) for kind in self._paths.kinds]
 
     def matrix(self, terms: Sequence[Term], links: Links) -> np.ndarray:
         x = np.zeros((len(terms), len(links.rows)), np.float32)
         for out, term in zip(x, terms, strict=True):
             if not term.column:
-                out[:] = self._path[term.kind].take(links.rows)
+                out[:] = self._paths.feature(term.kind).take(links.rows)
             elif term.column in self:
                 values = self._values[term.column][term.feature]
                 read = values
@@ -165,26 +167,6 @@ class History:
         counts = np.empty(self.layout.rows, np.float32)
         counts[self.layout.places[:-1]] = self.layout.tracks.position + 1
         return counts
-
-    @cached_property
-    def _path(self) -> dict[str, np.ndarray]:
-        tracks, wave = self.layout.tracks, self.layout.wave
-        began, goes_on = tracks.before != NONE, tracks.after != NONE
-        moved = began & (self._school != self._school[tracks.before])
-        repeats = began & (self._grade == self._grade[tracks.before]) & self._grade.any()
-        return {
-            "new": ~began,
-            "second": tracks.position == 1,
-            "waves so far": np.log1p(tracks.position),
-            "waves to come": np.log(tracks.length - tracks.position),
-            "leaves": ~goes_on & (wave < wave.max()),
-            "returns": began & (wave - wave[tracks.before] > 1),
-            "moved": moved,
-            "moves": goes_on & moved[tracks.after],
-            "repeats": repeats,
-            "will repeat": goes_on & repeats[tracks.after],
-            "ever repeats": tracks.spread(tracks.sums(repeats.astype(int))) > 0,
-        }
 
 
 def standardised(feature: np.ndarray, cells: np.ndarray, known: np.ndarray) -> np.ndarray:

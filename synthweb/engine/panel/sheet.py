@@ -69,7 +69,7 @@ class Sheet:
         self._history = History(layout, frame.groups.index, grade, codings)
         self._unrecorded: list[Variable] = []
         self._earlier_rows: dict[int, EarlierRows] = {}
-        self._parts: dict[tuple[int, bytes], Block] = {}
+        self._parts: dict[bytes, Block] = {}
         self._everyone = np.ones(frame.rows, bool)
         self._redrawn, self._codings, self._minimum = redrawn, codings, minimum
 
@@ -97,12 +97,13 @@ class Sheet:
     def waves(self) -> dict[int, Block]:
         return {key: self._block(rows) for key, rows in rows_by(self.layout.wave).items()}
 
-    def part(self, key: int, marked: np.ndarray) -> Block:
-        """Some of an occasion's rows. Most columns ask for the same ones."""
-        if marked.all():
-            return self.occasions[key]
-        if (which := (key, np.packbits(marked).tobytes())) not in self._parts:
-            self._parts[which] = self._block(self.occasions[key].rows[marked])
+    def part(self, rows: np.ndarray) -> Block:
+        """Most columns ask for the same rows."""
+        first = self.occasions[self.layout.occasion[rows[0]]]
+        if np.array_equal(rows, first.rows):
+            return first
+        if (which := rows.tobytes()) not in self._parts:
+            self._parts[which] = self._block(rows)
         return self._parts[which]
 
     def remember(self, terms: Sequence[Term], block: Block) -> None:

@@ -1,26 +1,21 @@
 """WIDE: a column is drawn one occasion after another, from the person's synthetic past."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from ..methods.column import ColumnModel
-from ..methods.selection import spaced
 from ..plan.constraints import number_limits
 from ..plan.variables import MISSING, Frame, Variable
 from .agreement import SHORT_SCALE, Agreement, is_tradable
 from .changes import Carried, Steps, with_transitions
 from .fitting import Source
-from .history import LAG, OTHER_SERIES, Term
+from .history import LAG, Term
 from .layout import NONE
+from .newcomers import Newcomers, nearest
 from .persistence import Persistence
 from .sheet import Block, Sheet
 
-# In multiples of the minimum size, the rows that it takes to fit newcomers a model of their own,
-# and those who were there before.
-NEWCOMERS, CONTINUING = 5, 2
-# Too few newcomers are modelled together with about this many others, without anyone's past.
-COMPANY = 500
+# In multiples of the minimum size, the rows that it takes to fit a model with the past.
+CONTINUING = 2
 # A short scale, or one this seldom left, is drawn level by level to keep its rates of switching.
 MOSTLY_STAYS = 0.5
 
@@ -39,7 +34,7 @@ class WaveByWave:
     ) -> None:
         sheet, name = source.sheet, variable.name
         self._source, self._variable, self._course = source, variable, source.panel.courses[name]
-        self._remembers, self._minimum = remembers, source.spec.minimum_size
+        self._remembers = remembers
         anchors, states = self._anchors(sheet), sheet.frame.states[name]
         self._plan = with_transitions(source, variable, anchors)
         stays = np.count_nonzero((states == states[anchors]) & (anchors != NONE))
@@ -56,19 +51,16 @@ class WaveByWave:
             own = sheet.history.own_terms(name, self._course.by_wave)
             self._terms = source.choose_terms(variable, np.arange(sheet.frame.rows), own)
 
-        self._newcomers: dict[int, ColumnModel] = {}
-        self._in_company: set[int] = set()
+        new, continuing, _ = self._parts(sheet, anchors)
+        self._newcomers = Newcomers(source, variable, self._terms, new, rng)
         self._continuing: dict[int, ColumnModel | Carried | None] = {}
         self._steps: dict[int, Steps] = {}
         for key, block in sheet.occasions.items():
-            new, continuing, _ = self._parts(sheet, block, anchors)
-            if continuing.sum() >= CONTINUING * self._minimum:
-                self._fit_continuing(key, block, variable, continuing, rng)
-            if new.sum() < NEWCOMERS * self._minimum:
-                self._in_company.add(key)
-            if new.any() or not self._newcomers:
-                part = self._with_newcomers(sheet, key, new, key in self._in_company)
-                self._newcomers[key] = source.fit(part, variable, _everyone(part), rng)
+            rows = continuing.take(block.rows)
+            if np.count_nonzero(rows) >= CONTINUING * source.spec.minimum_size:
+                block.load(source.plan.variables)
+                self._fetch_last(sheet, block, anchors)
+                self._fit_continuing(key, block, variable, rows, rng)
 
     def _fit_continuing(
         self, key: int, block: Block, variable: Variable, rows: np.ndarray, rng: np.random.Generator
@@ -85,43 +77,37 @@ class WaveByWave:
 
     def draw(self, sheet: Sheet, rng: np.random.Generator) -> None:
         variable, anchors = self._variable, self._anchors(sheet)
+        parts = self._parts(sheet, anchors)
+        if not self._continuing:
+            parts = parts[0] | parts[1], np.zeros_like(parts[1]), parts[2]
+        cohorts = self._newcomers.cohorts(sheet, parts[0])
         if self._agreement:
             self._agreement.start_file()
         for key, block in sheet.occasions.items():
+            if key in cohorts:
+                self._newcomers.draw(sheet, key, cohorts[key], rng)
+            new, continuing, repeated = (marked.take(block.rows) for marked in parts)
             block.load(self._source.earlier(variable))
-            new, continuing, repeated = self._parts(sheet, block, anchors)
-            if not self._continuing:
-                new, continuing = new | continuing, continuing & False
             block.fetch(variable.name, variable.name, block.rows)
-            drawn = block.copy()
+            self._fetch_last(sheet, block, anchors)
+            drawn, wanted = block.copy(), new | continuing | repeated
             if repeated.any():
-                _put(drawn, variable, repeated, drawn, LAG, repeated)
-            if new.any():
-                self._begin(sheet, key, drawn, new, rng)
+                drawn.put(
+                    variable, repeated, drawn.states[LAG][repeated], drawn.number(LAG)[repeated]
+                )
             if continuing.any():
                 self._carry_on(sheet, key, drawn, continuing, rng)
             # Values that were drawn as changes stay, and a few others must not make up for them.
-            tradable = new if self._by_changes(key) else new | continuing
-            if tradable.sum() > (new | continuing | repeated).sum() / 2:
-                self._restore(sheet, key, drawn, tradable, continuing, rng)
-            block.hand_back(variable, drawn, new | continuing | repeated)
+            free = new if self._by_changes(key) else new | continuing
+            if np.count_nonzero(free) > np.count_nonzero(wanted) / 2:
+                self._restore(sheet, key, drawn, free, continuing, rng)
+            block.hand_back(variable, drawn, wanted)
             sheet.record(variable, [block])
-
-    def _begin(
-        self, sheet: Sheet, key: int, drawn: Frame, new: np.ndarray, rng: np.random.Generator
-    ) -> None:
-        fitted = _nearest(self._newcomers, key)
-        part = self._with_newcomers(sheet, key, new, fitted in self._in_company)
-        part.load(self._source.earlier(self._variable))
-        theirs = part.copy()
-        self._newcomers[fitted].draw(theirs, part.features, _everyone(part), rng)
-        places = np.searchsorted(part.rows, sheet.occasions[key].rows[new])
-        _put(drawn, self._variable, new, theirs, self._variable.name, places)
 
     def _carry_on(
         self, sheet: Sheet, key: int, drawn: Frame, rows: np.ndarray, rng: np.random.Generator
     ) -> None:
-        block, fitted = sheet.occasions[key], _nearest(self._continuing, key)
+        block, fitted = sheet.occasions[key], nearest(self._continuing, key)
         model = self._continuing[fitted]
         if not isinstance(model, Carried):
             sheet.remember(self._terms, block)
@@ -133,7 +119,7 @@ class WaveByWave:
             self._steps[fitted].draw(drawn, block, rows, rng)
 
     def _by_changes(self, key: int) -> bool:
-        fitted = _nearest(self._continuing, key) if self._continuing else key
+        fitted = nearest(self._continuing, key) if self._continuing else key
         return fitted in self._steps or isinstance(self._continuing.get(fitted), Carried)
 
     def _restore(
@@ -162,42 +148,19 @@ class WaveByWave:
             return self._course.anchors(sheet.layout)
         return np.full(sheet.frame.rows, NONE)
 
-    def _parts(
-        self, sheet: Sheet, block: Block, anchors: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The block's newcomers, those who were there before, and those who only repeat a value
-        from this wave. It is given their last values as LAG."""
-        anchors, wanted = anchors.take(block.rows), sheet.redrawn(self._variable).take(block.rows)
+    def _parts(self, sheet: Sheet, anchors: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The rows of newcomers, of those who were there before, and that only repeat a value from
+        the same wave."""
+        wanted, wave = sheet.redrawn(self._variable), sheet.layout.wave
+        known, repeated = wanted & (anchors != NONE), np.zeros(len(anchors), bool)
+        if self._course.once_a_wave:
+            repeated = known & (wave.take(anchors) == wave)
+        return wanted & ~known, known & ~repeated, repeated
+
+    def _fetch_last(self, sheet: Sheet, block: Block, anchors: np.ndarray) -> None:
+        """Give the block each person's last value as LAG, moved on by the usual step."""
+        anchors = anchors.take(block.rows)
         block.fetch(LAG, self._variable.name, anchors)
         np.putmask(block.frame.states[LAG], anchors == NONE, MISSING)
         if self._course.clock:
             block.frame.numbers[LAG] += self._course.usual_steps(sheet.layout, block.rows, anchors)
-        known, repeated = wanted & (anchors != NONE), np.zeros(len(anchors), bool)
-        if self._course.once_a_wave:
-            repeated = known & (sheet.layout.wave.take(anchors) == sheet.layout.wave[block.rows[0]])
-        return wanted & ~known, known & ~repeated, repeated
-
-    def _with_newcomers(self, sheet: Sheet, key: int, new: np.ndarray, in_company: bool) -> Block:
-        """The rows of the newcomers' model, with such history as a newcomer can have."""
-        if in_company:
-            new = new.copy()
-            new[spaced(len(new), COMPANY)] = True
-        shared = () if self._course.by_wave else OTHER_SERIES
-        terms = [t for t in self._terms if t.column != self._variable.name or t.kind in shared]
-        part = sheet.part(key, new)
-        sheet.remember(terms, part)
-        return part
-
-
-def _nearest(models: Iterable[int], key: int) -> int:
-    return min(models, key=lambda fitted: abs(fitted - key))
-
-
-def _everyone(block: Block) -> np.ndarray:
-    return np.ones(len(block.rows), bool)
-
-
-def _put(
-    drawn: Frame, variable: Variable, rows: np.ndarray, source: Frame, name: str, at: np.ndarray
-) -> None:
-    drawn.put(variable, rows, source.states[name][at], source.number(name)[at])
