@@ -76,8 +76,9 @@ def make_panel_plan(
     kept, draft.kept = draft.kept, draft.kept.union(path_columns)
     varying = [name for name in courses if name not in kept and not courses[name].fixed]
     dummy_sets = add_dummy_sets(draft, varying, layout)
-    for name in dummy_sets:
-        is_code[name] = False
+    for name, members in dummy_sets.items():
+        # As amounts, the members would be tied by a sum instead, which may leave out a rare one.
+        is_code |= {name: False} | dict.fromkeys(members, True)
         courses = {name: find_course(draft.table[name], layout, draft.minimum, False)} | courses
     if grade:
         join_rare_grades(draft, grade, layout)

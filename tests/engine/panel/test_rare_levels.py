@@ -51,6 +51,13 @@ def test_a_rare_level_keeps_its_mean_of_a_number():
     assert gap(lambda frame: frame.pay[frame.sector == "mining"].mean()) < 0.15
 
 
+def test_everyone_has_one_of_a_set_of_dummies_although_one_is_rare():
+    real = pd.get_dummies(workers(3), columns=["job", "sector"], dtype=int)
+    (file,) = files_of(real, syntheses=1, **SETTINGS)
+    for kind in ("job_", "sector_"):
+        assert (file.filter(like=kind).astype(int).sum(axis=1) == 1).all()
+
+
 def test_a_column_is_not_traded_towards_one_that_may_not_predict_it():
     real = workers()
     (file,) = files_of(real, syntheses=1, columns={"pay": {"predictors": ["year"]}}, **SETTINGS)
