@@ -2,7 +2,7 @@
 
 One occasion often has too few cases for its model to learn how a rare level lasts, or what goes
 with it, and over several waves the loss adds up. So once an occasion is drawn, a few people trade
-levels until the statewide correlations are the real ones. Trading changes no share.
+levels until the statewide correlations are the real ones.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from .fitting import Source
 from .history import SAMPLE
 from .layout import NONE
 from .pooling import pooled_where_thin
+from .shares import Shares
 from .sheet import Sheet
 from .trading import Crosstabs, trade
 
@@ -34,6 +35,11 @@ def is_tradable(variable: Variable) -> bool:
     return 1 < len(variable.levels) <= MOST_LEVELS
 
 
+def _is_category(variable: Variable) -> bool:
+    is_scale = variable.is_amount and variable.numeric.sum() > SHORT_SCALE
+    return is_tradable(variable) and not is_scale
+
+
 class Agreement:
     """For one column on each occasion, the real correlations of its levels with the same level in
     the person's earlier rows, and with the levels of its companions among the earlier columns."""
@@ -47,6 +53,10 @@ class Agreement:
         for block in source.sheet.occasions.values():
             block.load([variable, *companions])
         self._targets = self._real_correlations(source.sheet)
+        self._shares = None
+        # With two levels, the model itself keeps the share.
+        if _is_category(variable) and variable.open < 0 and len(variable.levels) > 2:
+            self._shares = Shares(source.sheet, variable, self._minimum)
         self.start_file()
 
     def start_file(self) -> None:
@@ -60,33 +70,28 @@ class Agreement:
         What an occasion misses by is made up on the next, so that they are right on average.
         """
         variable, name = self._variable, self._variable.name
-        if key not in self._targets or not (used := self._used(sheet, key)).any():
+        used = self._used(sheet, key)
+        if key not in self._targets or not (used.any() or self._shares):
             return
+        allowed, past = allowed_levels(self._constraints, drawn, variable), self._past(sheet, key)
+        if self._shares:
+            states = self._shares.restored(key, drawn.states[name], past, allowed, free, rng)
+            drawn.put(variable, slice(None), states, variable.numbers[states])
         tolerances = np.full(used.sum(), TOLERANCE)
-        tolerances[len(tolerances) - len(self._companions) :] += CHANCE / np.sqrt(len(free))
-        sources, self._owed[used] = trade(
-            self._tables(sheet, key, drawn),
-            (self._targets[key] + self._owed)[used],
-            tolerances,
-            allowed_levels(self._constraints, drawn, variable),
-            free,
-            rng,
-        )
+        tolerances[len(past) :] += CHANCE / np.sqrt(len(free))
+        target = (self._targets[key] + self._owed)[used]
+        tables = self._tables(past, drawn)
+        sources, self._owed[used] = trade(tables, target, tolerances, allowed, free, rng)
         drawn.put(variable, slice(None), drawn.states[name][sources], drawn.number(name)[sources])
 
     def _choose_companions(self, source: Source) -> list[Variable]:
         """The personal categories that have a level which goes most closely with one of these."""
-
-        def is_category(variable: Variable) -> bool:
-            is_scale = variable.is_amount and variable.numeric.sum() > SHORT_SCALE
-            return is_tradable(variable) and not is_scale
-
         variable, frame = self._variable, source.sheet.frame
-        if not is_category(variable) or source.panel.courses[variable.name].clock:
+        if not _is_category(variable) or source.panel.courses[variable.name].clock:
             return []
         sample, closeness = spaced(frame.rows, SAMPLE), {}
         states = frame.states[variable.name][sample]
-        for other in filter(is_category, source.circumstances(variable)):
+        for other in filter(_is_category, source.circumstances(variable)):
             codes = frame.states[other.name][None, sample]
             table = Crosstabs(states, codes, len(other.levels), len(variable.levels))
             correlations = table.excess / table.spread.clip(1e-9)
@@ -97,20 +102,23 @@ class Agreement:
     def _real_correlations(self, sheet: Sheet) -> dict[int, np.ndarray]:
         levels, slots = len(self._variable.levels), len(self._used(sheet, min(sheet.occasions)))
         shape = len(sheet.occasions), slots, self._width, levels
-        excess, spread, variance, support = np.zeros((4, *shape))
+        excess, spread, variance, support = figures = np.zeros((4, *shape), np.float32)
         lags, holders = slots - len(self._companions), [np.empty((2, 0), np.intp)]
         for place, (key, block) in enumerate(sheet.occasions.items()):
-            used, tables = self._used(sheet, key), self._tables(sheet, key, block.frame)
+            used, tables = self._used(sheet, key), self._tables(self._past(sheet, key), block.frame)
             excess[place, used], spread[place, used] = tables.excess, tables.spread
-            variance[place, used] = tables.spread**2 / tables.sizes + np.abs(tables.excess)
+            variance[place, used] = tables.spread**2 / tables.sizes
             support[place, used] = tables.counts
             # Whether a level lasts is told by all who have it, and not only by those who keep it.
             having = support[place, :lags].sum(axis=1, keepdims=True)
             support[place, :lags] = having * np.eye(self._width, levels)
             holders += self._few(support[place], used, tables, sheet.layout.person[block.rows])
         spread[:, :lags] *= np.eye(self._width, levels)
-        flat = (each.reshape(shape[0], -1) for each in (excess, spread, variance, support))
-        targets = pooled_where_thin(*flat, np.hstack(holders), self._minimum)
+        excess, spread, variance, support = figures.reshape(4, shape[0], -1)
+        people = np.hstack(holders)
+        targets = pooled_where_thin(
+            excess, spread, lambda more: variance + np.abs(more), support, people, self._minimum
+        )
         return dict(zip(sheet.occasions, targets.reshape(shape), strict=True))
 
     def _few(
@@ -128,8 +136,13 @@ class Agreement:
     def _used(self, sheet: Sheet, key: int) -> np.ndarray:
         return np.append(sheet.earlier_rows(key).used, np.ones(len(self._companions), bool))
 
-    def _tables(self, sheet: Sheet, key: int, frame: Frame) -> Crosstabs:
-        name, earlier = self._variable.name, sheet.earlier_rows(key).rows
-        past = np.where(earlier == NONE, MISSING, sheet.frame.states[name].take(earlier))
+    def _past(self, sheet: Sheet, key: int) -> np.ndarray:
+        earlier = sheet.earlier_rows(key).rows
+        return np.where(
+            earlier == NONE, MISSING, sheet.frame.states[self._variable.name].take(earlier)
+        )
+
+    def _tables(self, past: np.ndarray, frame: Frame) -> Crosstabs:
+        states, levels = frame.states[self._variable.name], len(self._variable.levels)
         companions = np.vstack([past, *(frame.states[other] for other in self._companions)])
-        return Crosstabs(frame.states[name], companions, self._width, len(self._variable.levels))
+        return Crosstabs(states, companions, self._width, levels)

@@ -21,7 +21,7 @@ class Minorities:
         sheet, minimum = source.sheet, source.spec.minimum_size
         levels: list[tuple[str, int]] = []
         totals, counts, holders = [], [], [np.empty((2, 0), np.intp)]
-        for other in source.circumstances(variable):
+        for other in (each for each in source.circumstances(variable) if len(each.levels) > 1):
             size, sums, people = len(other.levels), [], []
             for key, y in scores.items():
                 rows = sheet.occasions[key].rows[y != 0]
@@ -38,7 +38,9 @@ class Minorities:
         self._levels, self._means = [], dict.fromkeys(scores, np.empty(0))
         if levels and scores:
             total, count = np.hstack(totals), np.hstack(counts)
-            means = pooled_where_thin(total, count, count, count, np.hstack(holders), minimum)
+            means = pooled_where_thin(
+                total, count, lambda _: count, count, np.hstack(holders), minimum
+            )
             evidence = np.nansum(means**2 * count * (count < minimum), axis=0)
             chosen = np.argsort(-evidence)[: min(MOST_MINORITIES, np.count_nonzero(evidence))]
             self._levels = [levels[position] for position in chosen]

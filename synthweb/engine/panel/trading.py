@@ -16,8 +16,9 @@ MOVERS, SHARE_OF_MOVERS = 200, 1 / 10
 PARTNERS, NEAR = 4, 4
 # What a trade upsets can mostly be mended by the next ones, so it counts for this much.
 UPSET = 0.25
-# A rare level's error is measured in this share of a person, lest it outweigh all the others.
-GRAIN = 0.3
+# A rare level's error is measured in this share of a person, lest it outweigh all the others. The
+# share is larger for a companion with a wider tolerance.
+GRAIN = 0.2
 # In tolerances or in people, the most that is reported as missed.
 MOST_OWED = 2
 
@@ -58,7 +59,8 @@ def trade(
     sources = np.arange(len(free))
     aimed = ~np.isnan(target) & (tables.spread > 0)
     person = aimed / np.where(aimed, tables.spread, 1)
-    units = np.maximum(tolerances[:, None, None], GRAIN * person)
+    grain = GRAIN * np.sqrt(tolerances / tolerances.min(initial=1))
+    units = np.maximum(tolerances[:, None, None], grain[:, None, None] * person)
     # In those units, what one more person adds to a correlation, and what it lacks.
     step, error = person / units, np.where(aimed, target - tables.excess * person, 0) / units
     # People come whole, so a rare level's target is rounded at random to be right on average.

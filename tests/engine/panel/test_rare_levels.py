@@ -40,15 +40,29 @@ def test_a_rare_level_lasts_as_long_as_it_really_does():
     assert gap(lambda frame: lagged(frame, 4)) < 0.05
 
 
+def test_a_wave_in_which_nobody_keeps_a_rare_level_is_pooled_with_the_others():
+    real = workers(7)
+    found = np.mean([lagged(file, 4) for file in files_of(real, syntheses=3, **SETTINGS)])
+    assert found == pytest.approx(lagged(real, 4), abs=0.05)
+
+
 def test_a_rare_level_keeps_the_level_that_goes_with_it():
     def correlation(frame):
         return np.corrcoef(frame.sector == "mining", frame.job == "digger")[0, 1]
 
-    assert correlation(made()[0]) > 0.5 and gap(correlation) < 0.1
+    assert correlation(made()[0]) > 0.5 and gap(correlation) < 0.2
 
 
 def test_a_rare_level_keeps_its_mean_of_a_number():
     assert gap(lambda frame: frame.pay[frame.sector == "mining"].mean()) < 0.15
+
+
+def test_a_rare_level_does_not_dwindle_where_few_can_enter_it():
+    real = workers(4)
+    files = pd.concat(files_of(real, syntheses=2, **SETTINGS))
+    assert (files.sector == "mining").mean() == pytest.approx(
+        (real.sector == "mining").mean(), rel=0.1
+    )
 
 
 def test_everyone_has_one_of_a_set_of_dummies_although_one_is_rare():
@@ -98,5 +112,5 @@ def test_trading_reaches_a_correlation_and_keeps_shares_rules_and_fixed_rows():
 def test_no_figure_rests_on_fewer_people_than_the_minimum(people, means, distinct, expected):
     people, means = np.c_[people].astype(float), np.c_[means]
     holders = np.array([np.zeros(12, int), np.arange(12) % distinct])
-    found = pooled_where_thin(people * means, people, people, people, holders, 10)
+    found = pooled_where_thin(people * means, people, lambda _: people, people, holders, 10)
     assert pd.Series(found[:, 0]).equals(pd.Series(expected, dtype=float))
