@@ -11,6 +11,13 @@ from .analyses import Comparison
 from .view import Menus, Section, View, amount, count, with_noise
 
 MOST_PLOTTED = 12
+# Everyone is new in the first wave and gone after the last, which would dwarf the others.
+ATTRITION = {
+    "Present": ("People in each wave", slice(None)),
+    "First seen": ("Late entrants, by their first wave", slice(1, None)),
+    "Last seen": ("Early leavers, by their last wave", slice(-1)),
+    "Back after a gap": ("People who are back after a gap", slice(1, None)),
+}
 EVERYONE = "Everyone"
 
 
@@ -23,7 +30,7 @@ class WideTable(Table):
 def summary(panel: PanelFigures, menus: Menus) -> View:
     stats = {
         "People": count(panel.people),
-        f"Waves of {panel.time}": count(panel.waves),
+        f"Waves of “{panel.time}”": count(panel.waves),
         "Fixed traits": count(len(panel.fixed)),
     }
     overall = [table for table in panel.of_kind("trajectory") if not table.by]
@@ -49,11 +56,11 @@ def persistence(panel: PanelFigures, menus: Menus) -> View:
     (chosen,) = _narrowed(lags, menus, "column", "Correlations of", lambda table: table.column)
     shown = variances[:MOST_PLOTTED]
     icc = bars(
-        "Share of the variance that lies between people (person ICC)",
+        "Share of the variance between people",
         [table.column for table in shown],
         _both([t.real[0][2] for t in shown], [t.synthetic[0][2] for t in shown]),
         label="Column",
-        value="Intraclass correlation",
+        value="Person ICC",
         horizontal=True,
     )
     parts = WideTable(
@@ -92,20 +99,20 @@ def transitions(panel: PanelFigures, menus: Menus) -> View:
     (table,) = _narrowed(tables, menus, "column", "Column", lambda table: table.column)
     figures: list[Table] = [
         heat_map(
-            f"{side}: “{table.column}” from one wave (rows) to the next (columns)",
-            table.rows,
-            table.columns,
+            f"{side} changes of “{table.column}”",
+            [f"From {level}" for level in table.rows],
+            [f"To {level}" for level in table.columns],
             shares,
             most=1,
-            label="From",
-            note="Each row adds up to 1.",
+            label="Last wave",
+            note="From one wave to the next. Each row adds up to 1.",
         )
         for side, shares in (("Real", table.real), ("Synthetic", table.synthetic))
     ]
     rates = [(t.column, t.real[0][0], t.synthetic[0][0]) for t in panel.of_kind("switching")]
     rates.sort(key=lambda rate: -abs((rate[1] or 0) - (rate[2] or 0)))
     switching = Table(
-        title="Steps between waves in which each column changes",
+        title="How often each column changes from one wave to the next",
         note=f"Fixed for each person: {', '.join(panel.fixed)}." * bool(panel.fixed),
         header=["Column", "Real", "Synthetic"],
         rows=[[name, *(spell(rate, ".1%") for rate in both)] for name, *both in rates],
@@ -116,19 +123,13 @@ def transitions(panel: PanelFigures, menus: Menus) -> View:
 def paths(panel: PanelFigures, menus: Menus) -> View:
     (attrition,) = panel.of_kind("attrition")
     balanced = all(people == panel.people for people in attrition.real[0])
-    figures: list[Table] = [
-        bars(
-            f"People: {name.lower()}",
-            table.columns,
-            _row(table, row),
-            label=panel.time,
-            value="People",
-            fmt=",.0f",
-        )
-        for table in [attrition]
-        for row, name in enumerate(table.rows[:1] if balanced else table.rows)
-        if any((*table.real[row], *table.synthetic[row]))
-    ]
+    figures: list[Table] = []
+    for name, *counts in zip(attrition.rows, attrition.real, attrition.synthetic, strict=True):
+        title, shown = ATTRITION[name]
+        real, synthetic = (each[shown] for each in counts)
+        if any((*real, *synthetic)):
+            waves, both = attrition.columns[shown], _both(real, synthetic)
+            figures.append(bars(title, waves, both, label=panel.time, value="People", fmt=",.0f"))
     figures += [
         bars(
             f"Movers: in another “{group}” than in the wave before",
@@ -149,7 +150,7 @@ def paths(panel: PanelFigures, menus: Menus) -> View:
             "Of those, found in a file": spell(rare.reappear, ".1%"),
             "Expected by chance": spell(rare.by_chance, ".1%"),
         }
-    lede = "Do people enter, leave and move as they really do?"
+    lede = "Do people enter, leave and move as they really do, but not along their own paths?"
     return View(lede + " Everyone is really present in every wave." * balanced, figures, stats)
 
 
@@ -160,7 +161,10 @@ def models(panel: PanelFigures, menus: Menus) -> View:
         for kind, fit in fits.items()
         if fit.result.coefficients
     ]
-    figures += [WideTable(**vars(fit.table)) for fit in fits.values()]
+    figures += [
+        replace(WideTable(**vars(fit.table)), title=f"{kind} effects. {fit.table.title}")
+        for kind, fit in fits.items()
+    ]
     if not figures:
         return View("No number changes over time, so there is no model to fit.")
     return View("Would the two usual models of a panel give the real answers?", figures)
@@ -181,7 +185,10 @@ def own_means(panel: PanelFigures, menus: Menus) -> View:
         label="Column",
         value="Correlation",
         fmt=".2f",
-        note="It leaks only where members lie clearly above those held out, whom no model saw.",
+        note=(
+            "It leaks only where members are clearly to the right of those held out, whom no model "
+            "saw. Both are high for what follows from the grade, such as age."
+        ),
     )
     return View("Does averaging the files give away a person's own average?", [chart])
 
