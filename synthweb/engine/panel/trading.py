@@ -4,16 +4,16 @@ import numpy as np
 
 from ..methods.allowed import Allowed
 from ..plan.variables import MISSING
-from .layout import cells_of
+from .layout import NONE, cells_of
 
 MOST_ROUNDS = 12
 # Trading stops after two rounds that leave this share of the squared error.
 STALLED = 0.95
 # Among many rows, this number or this share are enough to choose from.
 TRADERS, SHARE_OF_TRADERS = 2_000, 1 / 20
-MOVERS, SHARE_OF_MOVERS = 200, 1 / 10
+MOVERS, SHARE_OF_MOVERS = 200, 1 / 4
 # Rows are sorted by group, so partners this near are mostly in the same school.
-PARTNERS, NEAR = 4, 4
+PARTNERS, NEAR = 2, 6
 # What a trade upsets can mostly be mended by the next ones, so it counts for this much.
 UPSET = 0.25
 # A rare level's error is measured in this share of a person, lest it outweigh all the others. The
@@ -66,7 +66,7 @@ def trade(
     # People come whole, so a rare level's target is rounded at random to be right on average.
     rounding = step * rng.uniform(-0.5, 0.5, step.shape)
     if free.sum() > 1 and _beyond_tolerance(error + rounding, step).any():
-        rows = _traders(tables, free, rng)
+        rows = _traders(tables, error * step, free, rng)
         market = _Market(
             tables, rows, allowed.patterns[allowed.index[rows]], step, error + rounding
         )
@@ -80,17 +80,22 @@ def _beyond_tolerance(error: np.ndarray, step: np.ndarray) -> np.ndarray:
     return np.abs(error) > np.maximum(1, step / 2)
 
 
-def _traders(tables: Crosstabs, free: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A sample that favours rare combinations, such as a change in a status that seldom changes."""
-    rows = np.flatnonzero(free)
+def _traders(
+    tables: Crosstabs, pull: np.ndarray, free: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """A sample that favours those who would do good in another level, and those in a rare one.
+    `pull` is the good that one more person would do in each cell."""
+    rows, states, levels = np.flatnonzero(free), tables.states, pull.shape[2]
     most = max(TRADERS, int(SHARE_OF_TRADERS * len(rows)))
     if len(rows) <= most:
         return rows
-    levels, crowd = tables.counts.shape[2], np.full(len(free), len(free))
-    for counts, companion in zip(tables.counts, tables.companions, strict=True):
-        counts = np.append(counts, np.full(levels, len(free)))
-        np.minimum(crowd, counts.take(companion * levels + tables.states), out=crowd)
-    return np.sort(rows[np.argpartition(crowd[rows] * rng.random(len(rows)), most)[:most]])
+    keenness = np.zeros(len(free))
+    for table, companion in zip(pull, tables.companions, strict=True):
+        gains = np.append(table.max(axis=1, keepdims=True) - table, np.zeros(levels))
+        keenness += gains.take(companion * levels + states)
+    keenness = keenness**2
+    keenness += (keenness.sum() / (2 * levels * np.bincount(states).clip(1)) + 1e-12).take(states)
+    return np.sort(rows[np.argpartition(rng.random(len(rows)) / keenness[rows], most)[:most]])
 
 
 class _Market:
@@ -142,17 +147,25 @@ class _Market:
             keenness = gains.take(wishes) * rng.random(len(wishes))
             wishes = wishes[np.argpartition(-keenness, most)[:most]]
         movers, wanted = np.divmod(np.repeat(wishes, PARTNERS), levels)
-        queue = np.sort((self._kinds * levels + states) * count + np.arange(count))
-        sought = self._kinds[movers] * levels + wanted
-        first, own, beyond = np.searchsorted(
-            queue, sought * count + np.array([0 * movers, movers, 0 * movers + count])
-        )
+        # Where few people change, only a trade between two who did makes both stay.
+        crowds = np.arange(count), np.unique(movers)
+        partners = np.concatenate([self._partners(movers, wanted, among, rng) for among in crowds])
+        movers, wanted = np.tile(movers, 2), np.tile(wanted, 2)
+        gain = gains[movers, wanted] + gains[partners, states[movers]]
+        good = np.flatnonzero((partners != NONE) & (gain > 0))
+        return _disjoint(np.array([movers, partners])[:, good[np.argsort(-gain[good])]])
+
+    def _partners(
+        self, movers: np.ndarray, wanted: np.ndarray, among: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """For each mover, one of the nearest rows of their kind with the wanted level, or NONE."""
+        count = len(self._states)
+        queue = np.sort((self._kinds[among] * self._levels + self._states[among]) * count + among)
+        start = (self._kinds[movers] * self._levels + wanted) * count
+        first, own, beyond = np.searchsorted(queue, [start, start + movers, start + count])
         low, high = np.maximum(first, own - NEAR), np.minimum(beyond, own + NEAR)
         picks = low + (rng.random(len(low)) * (high - low)).astype(np.intp)
-        partners = queue.take(picks, mode="clip") % count
-        gain = gains[movers, wanted] + gains[partners, states[movers]]
-        good = np.flatnonzero((high > low) & (gain > 0))
-        return _disjoint(np.array([movers, partners])[:, good[np.argsort(-gain[good])]])
+        return np.where(high > low, queue.take(picks, mode="clip") % count, NONE)
 
     def _worthwhile(self, pairs: np.ndarray, pressing: np.ndarray) -> np.ndarray:
         """The trades that are still needed, and lessen the squared error, after those before."""

@@ -99,6 +99,17 @@ def test_trading_reaches_a_correlation_and_keeps_shares_rules_and_fixed_rows():
     assert np.corrcoef(traded == 2, companion == 2)[0, 1] == pytest.approx(0.5, abs=0.03)
 
 
+def test_trading_finds_the_few_who_changed_among_many_rows():
+    rng = np.random.default_rng(0)
+    past, *others = (rng.random((3, 30_000)) < [[0.1], [0.02], [0.3]]).astype(int)
+    states = past ^ (rng.random(30_000) < np.where(past, 0.15, 0.15 / 9))
+    tables = Crosstabs(states, np.array([past, *others]), 2, 2)
+    target = np.where(np.eye(2), np.reshape([0.95, 0.03, 0.03], (3, 1, 1)), np.nan)
+    everything, everyone = Allowed.everything(30_000, 2), np.ones(30_000, bool)
+    sources, _ = trade(tables, target, np.full(3, 0.01), everything, everyone, rng)
+    assert np.corrcoef(states[sources], past)[0, 1] == pytest.approx(0.95, abs=0.02)
+
+
 @pytest.mark.parametrize(
     ("people", "means", "distinct", "expected"),
     [
