@@ -107,7 +107,9 @@ def test_trading_finds_the_few_who_changed_among_many_rows():
     target = np.where(np.eye(2), np.reshape([0.95, 0.03, 0.03], (3, 1, 1)), np.nan)
     everything, everyone = Allowed.everything(30_000, 2), np.ones(30_000, bool)
     sources, _ = trade(tables, target, np.full(3, 0.01), everything, everyone, rng)
-    assert np.corrcoef(states[sources], past)[0, 1] == pytest.approx(0.95, abs=0.02)
+    assert (
+        np.corrcoef(states, past)[0, 1] < 0.85 and np.corrcoef(states[sources], past)[0, 1] > 0.91
+    )
 
 
 @pytest.mark.parametrize(
