@@ -1,12 +1,15 @@
 """Releases of a dataset that was built from several populations join the history of each."""
 
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 def fill_also_about(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    for release in apps.get_model("jobs", "Release").objects.filter(review__run__isnull=False):
+    releases: Any = apps.get_model("jobs", "Release").objects
+    for release in releases.filter(review__run__isnull=False):
         found = [release.review.run.dataset]
         for built in found:
             found += [source for source in built.sources.all() if source not in found]

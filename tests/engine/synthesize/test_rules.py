@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.synthesis import frames_of, run_of
+from tests.support.synthesis import files_of, frames_of, run_of
 
 
 @pytest.fixture(params=range(3))
@@ -78,3 +78,18 @@ def test_codes_may_be_written_without_quotes(real):
     rule = {"kind": "skip", "when": "visits", "is_in": [0, 1], "column": "track"}
     rows, _ = under(real, rule)
     assert (rows.track.isna() == (rows.visits < 2)).all()
+
+
+@pytest.mark.parametrize("share", [0.005, 0.012, 0.03])
+def test_a_sum_keeps_a_part_that_few_people_have(share):
+    rng = np.random.default_rng(4)
+    job = rng.choice(list("abcd"), 4_000, p=[share, 0.3, 0.3, 0.4 - share])
+    real = pd.get_dummies(pd.Series(job), dtype=int)
+    real["wage"], real["tips"] = rng.integers(100, 900, (2, len(real)))
+    real["bonus"] = rng.integers(100, 900, len(real)) * (rng.random(len(real)) < share)
+    real["pay"] = real.wage + real.tips + real.bonus
+    for file in files_of(real):
+        file = file.astype(int)
+        assert (file[list("abcd")].sum(axis=1) == 1).all()
+        assert file.pay.equals(file.wage + file.tips + file.bonus)
+        assert file.a.mean() == pytest.approx(real.a.mean(), rel=0.2)

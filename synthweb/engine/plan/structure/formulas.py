@@ -19,6 +19,8 @@ MOST_TERMS = 12
 MOST_SHARE_LEVELS = 12
 # A formula must leave at most this much of a standard deviation to rounding.
 COARSEST_ROUNDING = 0.05
+# The fit does without this share of the rows, those that it suits least.
+SET_ASIDE = 0.04
 
 
 def find_formulas(draft: Draft) -> None:
@@ -138,18 +140,43 @@ class _Search:
                 for position, coefficient in zip(chosen, candidate, strict=True)
             )
             for intercept in (0.0, _simple(offset), offset):
-                if np.median(np.abs(left - intercept)) <= slack and (
-                    formula := self._checked(variable, logged, intercept, weighted)
-                ):
+                if np.median(np.abs(left - intercept)) > slack:
+                    continue
+                whole = (
+                    weighted if logged else self._completed(variable, intercept, weighted, terms)
+                )
+                if formula := self._checked(variable, logged, intercept, whole):
                     return formula
         return None
+
+    def _completed(
+        self, variable: Variable, intercept: float, terms: tuple[Term, ...], candidates: list[Term]
+    ) -> tuple[Term, ...]:
+        """With any part that is nearly always zero, such as a rare dummy or a bonus. The fit sets
+        the few people who have it aside as errors."""
+        y = self.amounts[variable.name]
+        left = y - intercept - sum(term.coefficient * term.values(self.frame) for term in terms)
+        tolerance, used = _tolerance(variable, y), {term.column for term in terms}
+        for term in candidates:
+            if term.logged or term.depth is not None or term.column in used:
+                continue
+            values = term.values(self.frame)
+            rows = np.flatnonzero((values != 0) & ~np.isnan(values + left))
+            if not self.draft.minimum <= len(rows) <= 2 * SET_ASIDE * len(values):
+                continue
+            coefficient = _simple(float(np.median(left[rows] / values[rows])))
+            before, after = np.abs(left[rows]), np.abs(left[rows] - coefficient * values[rows])
+            if np.mean((before > tolerance) & (after <= tolerance)) > 0.5:
+                terms += (term.model_copy(update={"coefficient": coefficient}),)
+                left[rows] -= coefficient * values[rows]
+        return terms
 
     def _checked(
         self, variable: Variable, logged: bool, intercept: float, terms: tuple[Term, ...]
     ) -> Formula | None:
         y = self.amounts[variable.name]
         deviation = float(np.nanstd(y))
-        tolerance = max(0.51 * variable.unit, 0.01 * deviation)
+        tolerance = _tolerance(variable, y)
         columns = (variable.name, *dict.fromkeys(term.column for term in terms if term.column))
         text = _describe(self.draft, variable.name, logged, intercept, terms)
         formula = Formula(
@@ -178,6 +205,10 @@ class _Search:
         return formula.model_copy(update={"total": bool(total)})
 
 
+def _tolerance(variable: Variable, values: np.ndarray) -> float:
+    return max(0.51 * variable.unit, 0.01 * float(np.nanstd(values)))
+
+
 def _complete_block(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The candidates that are known wherever the target is, nearly, and the rows they all share."""
     known = ~np.isnan(x)
@@ -200,7 +231,7 @@ def _exact_fit(x: np.ndarray, y: np.ndarray, most: int) -> tuple[list[int], np.n
         errors = np.abs(y - _regress(x[chosen], y, rows)[1])
         if np.median(errors) > 0.2 * y.std():
             return None
-        rows = np.flatnonzero(errors <= np.quantile(errors, 0.96))
+        rows = np.flatnonzero(errors <= np.quantile(errors, 1 - SET_ASIDE))
         chosen = _forward(x[:, rows], y[rows], most)
     if not chosen:
         return None
