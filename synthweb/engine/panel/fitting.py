@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..methods.column import ColumnModel, Training
+from ..methods.column import ColumnModel
 from ..methods.margin import Margin
 from ..methods.selection import spaced
+from ..methods.training import Training
 from ..plan.plan import Plan
 from ..plan.variables import Frame, Variable
 from ..spec import Spec

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..methods.column import ColumnModel, Training
+from ..methods.column import ColumnModel
 from ..methods.features import Coding, Features
 from ..methods.selection import spaced
+from ..methods.training import Training
 from ..plan.variables import MISSING, Frame, Variable
 from .columns import copy_rows
 from .fitting import with_history

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from ..impute import impute
-from ..methods.column import Training
 from ..methods.features import Coding
+from ..methods.training import Training
 from ..pipeline.nest import FITTING, IMPUTING
 from ..pipeline.planning import checked_inputs, hold_out, load_plan, save_plan
 from ..pipeline.run import Run, SyntheticFile
