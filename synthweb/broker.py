@@ -16,7 +16,7 @@ class EmbeddedChannel(sqlalchemy.Channel):
 
 class EmbeddedTransport(sqlalchemy.Transport):
     Channel = EmbeddedChannel
-    polling_interval = 0.2
+    polling_interval = 0.1
 
     def drain_events(self, connection: Any, timeout: Any = None, **options: Any) -> None:
         # Celery acknowledges only between these waits, and takes no new message until it has.

@@ -11,7 +11,7 @@ from .checks import Check
 from .fitness import grade_fitness
 from .panel.figures import PanelFigures
 from .panel.measure import measure_panel
-from .report import OVERVIEW, Grade, LaterAnalyses, Overview, Report, Risk, Utility
+from .report import OVERVIEW, LaterAnalyses, Report, Risk, Utility
 from .risk.identifiers import check_identifiers
 from .risk.measure import measure_risk
 from .study import Study
@@ -105,14 +105,6 @@ def assess_part(run: Run, part: str, progress: Callable[[float], None]) -> None:
             run.save(UTILITY, _utility_part(study, _breaches(run), [], progress))
         else:
             run.save(RISK, measure_risk(study, [_identifiers(run, study)], progress))
-
-
-def fitness_of(run: Run) -> Sequence[Grade] | None:
-    """The grades need no attack, so the package can be written while those run."""
-    names = run.store.names()
-    if OVERVIEW in names:
-        return run.load(OVERVIEW, Overview).fitness
-    return grade_fitness(run.load(UTILITY, _UtilityPart).utility) if UTILITY in names else None
 
 
 def _identifiers(run: Run, study: Study) -> Check:

@@ -2,21 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from importlib import resources
 from itertools import product
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..evaluate.assess import fitness_of
 from ..evaluate.fitness import fitness_sheet
+from ..evaluate.report import OVERVIEW, Overview
 from ..pipeline.run import PUBLIC_USE, RELEASE, Run, file_name
 from ..pipeline.store import Store
 from ..plan.summary import DesignRecord
 from ..privacy.statement import private_statement
 from ..spec import Spec
 from ..spec.packaging import FileFormat
-from ..table import Table
 from .codebook import codebook, codebook_table
 from .csv_format import CsvWriter, as_text, csv_lines
 from .formats import FORMATS, MARK, PARTLY, Format, sas_formats
@@ -29,6 +28,7 @@ SCRIPTS = ("pool.R", "pool.py", "pool.do")
 FITNESS = "FITNESS_FOR_USE.md"
 PUBLIC_FOLDER = "public_use/"
 SAS_FORMATS = "sas/formats.xpt"
+WRITTEN = "checksums/"
 # The design's fields that each name a column.
 NAMED = ("id", "time", "weight", "survey_strata", "survey_cluster")
 
@@ -49,12 +49,27 @@ class _Folder:
         return self.checksums[path]
 
 
+def write_files(run: Run, imputation: int) -> None:
+    """One nest's CSV files, which are most of the work and can be shared among workers."""
+    folder, csv = _Folder(run.store, RELEASE), CsvWriter()
+    for synthesis in range(1, run.summary.design.syntheses + 1):
+        parts = run.table_parts(file_name(False, imputation, synthesis))
+        folder.write(_csv_path(imputation, synthesis), csv.chunks(parts))
+    with run.store.write(f"{WRITTEN}{imputation}") as stream:
+        stream.write(json.dumps(folder.checksums).encode())
+
+
 def write_package(run: Run) -> None:
+    """All that `write_files` has not written."""
     folder, design = _Folder(run.store, RELEASE), run.summary.design
+    for name in run.store.names():
+        if name.startswith(WRITTEN):
+            with run.store.read(name) as stream:
+                folder.checksums |= json.load(stream)
     extras = {}
     # The grades come from the real data, so a private package must do without them.
-    if not design.privacy and (grades := fitness_of(run)) is not None:
-        folder.write(FITNESS, fitness_sheet(grades))
+    if OVERVIEW in run.store.names() and not design.privacy:
+        folder.write(FITNESS, fitness_sheet(run.load(OVERVIEW, Overview).fitness))
         extras[FITNESS] = "Which kinds of analysis the files support"
     if design.public_use:
         folder.checksums |= _write_public_use(run)
@@ -129,26 +144,26 @@ def _write_data(
     files: list[dict[str, Any]] = []
     variables: dict[str, Variable] = {}
     csv = CsvWriter()
-
-    def counted(parts: Iterable[Table], entry: dict[str, Any]) -> Iterator[Table]:
-        for part in parts:
-            entry["rows"] += part.rows
+    for (imputation, synthesis), name in stored.items():
+        path, rows = _csv_path(imputation, synthesis), 0
+        for part in run.table_parts(name):
+            rows += part.rows
             for column in part:
                 if column.name not in variables:
                     variables[column.name] = Variable(column)
                 variables[column.name].add(column)
-            yield part
-
-    for (imputation, synthesis), name in stored.items():
-        path = f"data/synthetic_i{imputation}_s{synthesis}.csv"
-        entry = {"path": path, "imputation": imputation, "synthesis": synthesis, "rows": 0}
-        entry["sha256"] = folder.write(path, csv.chunks(counted(run.table_parts(name), entry)))
-        files.append(entry)
+        digest = folder.checksums.get(path) or folder.write(path, csv.chunks(run.table_parts(name)))
+        entry = {"path": path, "imputation": imputation, "synthesis": synthesis}
+        files.append(entry | {"rows": rows, "sha256": digest})
     described, mark = list(variables.values()), PARTLY if design.rule == "single" else MARK
     for other, (entry, name) in product(formats, zip(files, stored.values(), strict=True)):
         path = f"{other.folder}/{PurePosixPath(entry['path']).stem}.{other.extension}"
         folder.write(path, other.chunks(run.table_parts(name), described, mark))
     return files, described
+
+
+def _csv_path(imputation: int, synthesis: int) -> str:
+    return f"data/synthetic_i{imputation}_s{synthesis}.csv"
 
 
 def _manifest(

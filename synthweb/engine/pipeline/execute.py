@@ -8,7 +8,7 @@ from threadpoolctl import ThreadpoolController
 from ..evaluate import evaluate_run
 from ..evaluate.assess import assess_part
 from ..memory import reusing_memory
-from ..package import write_package
+from ..package import write_files, write_package
 from ..panel.nest import PanelNest, plan_panel
 from ..privacy import steps as private
 from .nest import Nest
@@ -42,6 +42,8 @@ def run_step(name: str, run: Run, progress: Progress) -> None:
                 run.save(REPORT, evaluate_run(run, lambda done: progress(Stage.EVALUATE, done)))
             case "utility" | "risk" | "report":
                 assess_part(run, kind, lambda done: progress(Stage.EVALUATE, done))
+            case "files":
+                write_files(run, int(number))
             case "package":
                 write_package(run)
             case _:

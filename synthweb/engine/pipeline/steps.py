@@ -48,17 +48,19 @@ def steps_for(spec: Spec) -> list[Step]:
         Step("utility", Stage.EVALUATE, made, 0.15 * len(nests)),
         Step("report", Stage.EVALUATE, ("risk", "utility"), 0.01 * len(nests)),
     ]
-    graded = "utility"
     if spec.panel.time:
         # A panel's utility and risk come from the same measures.
         evidence = [Step("evaluate", Stage.EVALUATE, made + controlled, 0.6 * len(nests))]
-        graded = "evaluate"
+    # These come last because, being small, they keep every worker busy to the end.
+    files = [Step(f"files-{number}", Stage.PACKAGE, (f"nest-{number}",), 0.1) for number in numbers]
+    last = (evidence[-1].name, *(step.name for step in files))
     return [
         Step("plan", Stage.PLAN, (), 0.4),
         *nests,
         *controls,
         *evidence,
-        Step("package", Stage.PACKAGE, (graded,), 0.1 * len(nests)),
+        *files,
+        Step("package", Stage.PACKAGE, last, 0.03 * len(nests)),
     ]
 
 
