@@ -31,7 +31,8 @@ if settings.REDIS_URL:
     )
 else:
     app.conf.update(
-        broker_url=f"sqla+sqlite:///{settings.DATA_DIR / 'broker.sqlite3'}",
+        # With the usual "sqla+" in front, kombu would take its own transport instead of ours.
+        broker_url=f"sqlite:///{settings.DATA_DIR / 'broker.sqlite3'}",
         broker_transport="synthweb.broker:EmbeddedTransport",
     )
 
