@@ -120,7 +120,10 @@ def test_a_worker_with_the_wrong_key_or_storage_does_not_start(cluster, tmp_path
 def test_workers_on_two_hosts_share_one_job(cluster):
     jobs = cluster.jobs
     jobs.id = jobs.unused.pop()
-    jobs.sql("UPDATE jobs_step SET needs = '[\"the test\"]' WHERE job_id = JOB AND name LIKE '%-_'")
+    jobs.sql(
+        "UPDATE jobs_step SET needs = '[\"the test\"]' "
+        "WHERE job_id = JOB AND stage IN ('impute', 'control')"
+    )
     jobs.offer("plan")
     jobs.finished = wait_for(lambda: jobs.steps("done"))
     with jobs.paused_engines():

@@ -133,7 +133,7 @@ def test_a_restored_instance_carries_on_and_stops_on_ctrl_c(life, tmp_path):
         steward = Steward(new.url)
         steward.sign_in()
         assert steward.get(f"{life.release}download/").content == life.package
-        assert "600 rows" in text_of(steward.wait(steward.upload(factories.sample_csv())))
+        assert "Rows 600" in text_of(steward.wait(steward.upload(factories.sample_csv())))
         assert "events are whole" in new.manage("verify_audit")
         link = new.manage("reset_password", EMAIL, f"--port={new.port}").strip()
         assert path_of(steward.session.get(link)).startswith("/invitation/")

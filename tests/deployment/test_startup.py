@@ -106,7 +106,7 @@ def test_an_installed_wheel_serves_and_synthesises_outside_the_checkout(tmp_path
         steward = Steward(instance.url)
         steward.join(instance.first_link)
         page = steward.wait(steward.upload(factories.sample_csv()))
-        assert "600 rows" in text_of(page)
+        assert "Rows 600" in text_of(page)
         for asset in parse(page).select("script[src], link[href]"):
             assert steward.get(asset.get("src") or asset["href"]).ok
         assert requests.get(f"{instance.url}/readyz").ok
