@@ -8,6 +8,7 @@ unless the row says otherwise. Without sections it runs them all, which takes ov
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -65,6 +66,9 @@ class Bench:
 
     @cached_property
     def pair(self) -> float:
+        return self.time_pair()
+
+    def time_pair(self) -> float:
         """CPU seconds for the whole job: one nest is timed and multiplied out."""
         python = (self.options.pair_environment or self.scratch / "pair") / "bin" / "python"
         if not python.exists():
@@ -77,14 +81,24 @@ class Bench:
     def beside_pair(self, name: str, usage: Usage) -> list[str]:
         return [name, *figures(usage), f"{self.pair / usage.cpu:.1f}"]
 
-    def interfaces(self) -> Rows:
-        yield ["Python pair", f"{self.pair:.0f}", "", "", "1"]
-        yield self.beside_pair("Command line", self.default)
-        yield self.beside_pair("Command line, two workers", self.job(self.file, workers=2))
+    def through_python(self) -> Usage:
         with tempfile.TemporaryDirectory(dir=self.scratch) as out:
-            yield self.beside_pair(
-                "Python", timed(sys.executable, "-c", THROUGH_PYTHON, self.file, out)
-            )
+            return timed(sys.executable, "-c", THROUGH_PYTHON, self.file, out)
+
+    def interfaces(self) -> Rows:
+        """Medians of a few turns, since a shared machine's speed drifts from minute to minute."""
+        ways = {
+            "Command line": lambda: self.job(self.file),
+            "Command line, two workers": lambda: self.job(self.file, workers=2),
+            "Python": self.through_python,
+        }
+        turns = [
+            (self.time_pair(), [way() for way in ways.values()]) for _ in range(self.options.turns)
+        ]
+        self.pair = statistics.median(pair for pair, _ in turns)
+        yield ["Python pair", f"{self.pair:.0f}", "", "", "1"]
+        for name, usages in zip(ways, zip(*(own for _, own in turns), strict=True), strict=True):
+            yield self.beside_pair(name, sorted(usages, key=lambda u: u.cpu)[len(usages) // 2])
 
     def methods(self) -> Rows:
         for method in list(MethodName)[1:]:
@@ -135,6 +149,7 @@ def main() -> None:
         "--file", type=Path, help=f"with {ID}, {', '.join(GROUPS)}, gender and race"
     )
     parser.add_argument("--rows", type=int, nargs="+", default=[2_000, 75_000, 750_000, 3_000_000])
+    parser.add_argument("--turns", type=int, default=3, help="of the interfaces and the pair")
     parser.add_argument("--pair-environment", type=Path, help="where to keep it between runs")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(every):
