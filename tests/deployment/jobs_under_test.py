@@ -79,7 +79,7 @@ class Jobs:
         """Runs the next job as far as it can go without the gated step."""
         self.id = self.unused.pop()
         self.offer("plan")
-        before = {"plan", "nest-1", "control-1", "control-2"}
+        before = {"plan", "nest-1", "control-1", "control-2", "files-1"}
         wait_for(lambda: before <= set(self.steps("done")) or self.state() == "failed")
         self.finished = self.steps("done")
 

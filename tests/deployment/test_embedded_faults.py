@@ -21,13 +21,14 @@ def jobs(tmp_path_factory):
 
 
 @contextmanager
-def no_room(processes):
+def no_room(jobs, argument=None):
     """The kernel refuses these processes' writes, as it does when a disk is full."""
     before = psutil.Process().rlimit(psutil.RLIMIT_FSIZE)
-    for process in processes:
+    for process in jobs.processes(argument):
         process.rlimit(psutil.RLIMIT_FSIZE, (1000, before[1]))
     yield
-    for process in processes:
+    # Twice, and afresh: an engine that is started meanwhile inherits its worker's limit.
+    for process in (each for _ in range(2) for each in jobs.processes(argument)):
         with suppress(psutil.NoSuchProcess):
             process.rlimit(psutil.RLIMIT_FSIZE, before)
 
@@ -66,7 +67,7 @@ def test_every_message_is_delivered_twice(jobs):
 def test_the_storage_fills(jobs):
     jobs.begin()
     before = jobs.outputs()
-    with no_room(jobs.processes("jobs.work")):
+    with no_room(jobs, "jobs.work"):
         jobs.offer(GATED)
         jobs.wait_until("failed")
     assert jobs.outputs() == before
@@ -76,7 +77,7 @@ def test_the_storage_fills(jobs):
 
 @needs_limits
 def test_the_disk_fills_under_the_database_too(jobs):
-    with jobs.mid_step() as [engine], no_room(jobs.processes()):
+    with jobs.mid_step() as [engine], no_room(jobs):
         engine.resume()
         expired = "SELECT 1 FROM jobs_step WHERE job_id = JOB AND leased_until < datetime('now')"
         wait_for(lambda: jobs.sql(f"{expired} AND state = 'running'"), "the lease to run out")
