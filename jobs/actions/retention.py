@@ -44,12 +44,12 @@ def destroy_expired() -> None:
 
 def with_derived(dataset: Dataset) -> list[Dataset]:
     """The dataset, and then every dataset that was built from it, however indirectly."""
-    return _with_relatives(dataset, "derived")
+    return dataset.with_relatives("derived")
 
 
 def expiring_sources(dataset: Dataset) -> list[Dataset]:
     """Those that it was built from, however indirectly, and will be destroyed with."""
-    return [source for source in _with_relatives(dataset, "sources")[1:] if source.keep_until]
+    return [source for source in dataset.with_relatives("sources")[1:] if source.keep_until]
 
 
 def releases_of(*datasets: Dataset) -> QuerySet[Release]:
@@ -77,13 +77,6 @@ def remove_stray_files() -> None:
         for pk in owners.values_list("pk", flat=True):
             strays = _unnamed_files(str(pk))
             remove_files(p for p in strays if storages["blobs"].get_modified_time(p) < before)
-
-
-def _with_relatives(dataset: Dataset, relation: str) -> list[Dataset]:
-    found = [dataset]
-    for each in found:
-        found += [other for other in getattr(each, relation).all() if other not in found]
-    return found
 
 
 def _destroy(actor: User | None, dataset: Dataset, cause: str) -> Certificate:

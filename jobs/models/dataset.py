@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from django.conf import settings
 from django.db import models
@@ -47,13 +47,18 @@ class Dataset(Entity):
     def get_absolute_url(self) -> str:
         return reverse("dataset", args=[self.pk])
 
+    def with_relatives(self, relation: Literal["sources", "derived"]) -> list["Dataset"]:
+        """Itself, and then every dataset that the relation reaches, however indirectly."""
+        found = [self]
+        for each in found:
+            relatives = getattr(each, relation).select_related("population")
+            found += [relative for relative in relatives if relative not in found]
+        return found
+
     def populations(self) -> list[Population]:
         """Its own and those of all that it was built from, in the order in which to lock them."""
-        found = [self]
-        for built in found:
-            sources = built.sources.select_related("population")
-            found += [source for source in sources if source not in found]
-        return sorted({each.population for each in found}, key=lambda each: each.pk)
+        found = {each.population for each in self.with_relatives("sources")}
+        return sorted(found, key=lambda each: each.pk)
 
     @property
     def blobs(self) -> Folder:
