@@ -34,6 +34,23 @@ def count_people(codes: np.ndarray, size: int, person: np.ndarray | None) -> np.
     return np.bincount(codes + 1, minlength=size + 1)[1:]
 
 
+def small_with_cover(
+    sizes: np.ndarray, cells: np.ndarray, parents: np.ndarray, minimum: int
+) -> np.ndarray:
+    """Marks the small cells, and a parent's smallest other one where they hold too few people.
+
+    `cells` and `parents` are those of each row.
+    """
+    parent_of = np.zeros(len(sizes), np.intp)
+    parent_of[cells] = parents
+    marked = sizes < minimum
+    people = np.bincount(parent_of, sizes * marked)[parent_of]
+    covers = np.flatnonzero(~marked & (people > 0) & (people < minimum))
+    covers = covers[np.argsort(sizes[covers], kind="stable")]
+    marked[covers[np.unique(parent_of[covers], return_index=True)[1]]] = True
+    return marked
+
+
 def merge_small_groups(
     table: Table,
     names: Sequence[str],
@@ -48,15 +65,8 @@ def merge_small_groups(
     for position, name in enumerate(names):
         parents, cells = table.cells(names[:position]), table.cells(names[: position + 1])
         sizes = count_people(cells, int(cells.max()) + 1, person)
-        parent_of = np.zeros(len(sizes), np.intp)
-        parent_of[cells] = parents
-        merged = sizes < minimum
-        pooled = np.bincount(parent_of, sizes * merged)
-        for parent in np.flatnonzero((pooled > 0) & (pooled < minimum)):
-            others = np.flatnonzero((parent_of == parent) & ~merged)
-            if len(others):
-                merged[others[sizes[others].argmin()]] = True
-        numbers = np.cumsum(pooled > 0)
+        merged = small_with_cover(sizes, cells, parents, minimum)
+        numbers = np.cumsum(np.bincount(parents, merged[cells]) > 0)
         texts = [f"{MERGED} {number}" for number in range(1, numbers[-1] + 1)]
         new_codes = np.where(merged[cells], numbers[parents] - 1, -1)
         renamed = [name, *(label for label, named in labels.items() if named == name)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..table import Table
 from .draft import Draft
+from .nesting import small_with_cover
 
 
 def cell_sizes(table: Table, names: Sequence[str]) -> np.ndarray:
@@ -24,7 +25,10 @@ def select_rare_kept(draft: Draft, groups: Sequence[str]) -> np.ndarray:
     rare = np.zeros(draft.frame.rows, bool)
     if personal:
         cells = draft.table.cells([*groups, *personal])
-        rare = _hidden_cells(cells, draft.frame.groups.index, draft.minimum)[cells]
+        # Without cover, subtraction would give a small cell away, and redrawing its people without
+        # their group's data would make groups more segregated than they are.
+        sizes, group = np.bincount(cells), draft.frame.groups.index
+        rare = small_with_cover(sizes, cells, group, draft.minimum)[cells]
     for name in draft.kept & draft.variables.keys():
         draft.update(name, redrawn=int(rare.sum()) if name in personal else 0)
         if name in personal and rare.any():
@@ -36,23 +40,6 @@ def select_rare_kept(draft: Draft, groups: Sequence[str]) -> np.ndarray:
             )
             draft.note("kept", name, text)
     return _places(~rare)
-
-
-def _hidden_cells(cells: np.ndarray, groups: np.ndarray, minimum: int) -> np.ndarray:
-    """The small cells, and a group's next smallest where its small ones hold too few people.
-
-    Otherwise subtraction would give those people away, and redrawing them without their group's
-    data would move them into its large cells, making groups more segregated than they are.
-    """
-    sizes = np.bincount(cells)
-    group = np.zeros(len(sizes), np.intp)
-    group[cells] = groups
-    hidden = sizes < minimum
-    people = np.bincount(group, sizes * hidden)[group]
-    exposing = np.flatnonzero(~hidden & (people > 0) & (people < minimum))
-    exposing = exposing[np.argsort(sizes[exposing], kind="stable")]
-    hidden[exposing[np.unique(group[exposing], return_index=True)[1]]] = True
-    return hidden
 
 
 def select_risky(
