@@ -14,6 +14,11 @@ def renumber(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
+def in_order(codes: np.ndarray) -> np.ndarray:
+    """A stable sort of codes from 0, which is far quicker on a narrow type."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+
+
 @dataclass(frozen=True)
 class Groups:
     """Rows are sorted by group, so `index`, each row's innermost group, never falls.

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..methods.groups import renumber
+from ..methods.groups import in_order, renumber
 from ..spec.panel import Panel
 from ..table import Table
 from .waves import wave_numbers
@@ -141,11 +141,6 @@ class Layout:
         """For each row, how many people have the same set of codes as its person."""
         _, kind, counts = np.unique(self.paths.kinds(codes), False, True, True)
         return self.paths.spread(counts[kind])
-
-
-def in_order(codes: np.ndarray) -> np.ndarray:
-    """A stable sort of codes from 0, which is far quicker on a narrow type."""
-    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
 
 
 def rows_by(codes: np.ndarray) -> dict[int, np.ndarray]:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..methods.groups import Groups
-from .layout import NONE, Layout, cells_of, in_order, sizes_of
+from ..methods.groups import Groups, in_order
+from .layout import NONE, Layout, cells_of, sizes_of
 
 SWAP_ROUNDS = 16
 REDRAWS = 8

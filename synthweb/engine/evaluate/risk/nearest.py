@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ...methods.groups import in_order
 from ...table import Column
 from ..study import Cells, Sample, Study, Variable
 from ..study.sample import numbers_in
@@ -111,7 +112,7 @@ class Candidates:
     """Rows to search among, by block. Block number `count` holds the rows in none."""
 
     def __init__(self, blocks: np.ndarray, count: int) -> None:
-        self._order = _by_block(blocks, count)
+        self._order = in_order(blocks)
         sizes = np.bincount(blocks, minlength=count + 1)
         self._starts = np.cumsum(sizes) - sizes
         self._sizes = np.append(np.minimum(sizes[:count], MOST_CANDIDATES), 0)
@@ -121,7 +122,7 @@ class Candidates:
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Some positions in `blocks`, how many candidates each has, and those candidates."""
         # A block's searches follow one another, while its rows are still in the processor's cache.
-        searching = _by_block(blocks, len(self._sizes))
+        searching = in_order(blocks)
         searching = searching[self._sizes[blocks[searching]] > 0]
         work = np.cumsum(self._sizes[blocks[searching]]) // at_once
         for part in np.split(searching, np.flatnonzero(np.diff(work)) + 1) if len(work) else ():
@@ -129,10 +130,6 @@ class Candidates:
             ends = sizes.cumsum()
             places = (self._starts[blocks[part]] - ends + sizes).repeat(sizes) + np.arange(ends[-1])
             yield part, sizes, self._order.take(places)
-
-
-def _by_block(blocks: np.ndarray, count: int) -> np.ndarray:
-    return np.argsort(blocks.astype(np.min_scalar_type(count)), kind="stable")
 
 
 class Neighbours(Candidates):
